@@ -1,0 +1,3 @@
+//! The HIP compiler driver.
+
+fn main() {}

@@ -1,0 +1,49 @@
+/* What each kind of device supplies to the builtin library and to portable code.
+ *
+ * A primitive is defined in the device's folder here, or replaced by the device's back end in the
+ * compiler. Atomics and fences are not primitives: they are LLVM's own instructions, with the
+ * scopes "singlethread", "subgroup" or "wavefront", "workgroup", "device" or "agent", and the system.
+ *
+ * Executables built by hipcc call these by name, so a name or signature here never changes. */
+#ifndef CLR_PRIMITIVES_H
+#define CLR_PRIMITIVES_H
+
+#define CLR_CONST __attribute__((const))
+#define CLR_CONVERGENT __attribute__((convergent))
+
+/* The position in the launch. Dimensions that the launch lacks have id 0 and size 1. */
+CLR_CONST uint __clr_local_id_x(void), __clr_local_id_y(void), __clr_local_id_z(void);
+CLR_CONST uint __clr_local_size_x(void), __clr_local_size_y(void), __clr_local_size_z(void);
+CLR_CONST uint __clr_group_id_x(void), __clr_group_id_y(void), __clr_group_id_z(void);
+CLR_CONST uint __clr_group_count_x(void), __clr_group_count_y(void), __clr_group_count_z(void);
+CLR_CONST ulong __clr_global_offset_x(void), __clr_global_offset_y(void), __clr_global_offset_z(void);
+CLR_CONST uint __clr_work_dim(void);
+
+/* Waits for all work-items of the group that have not returned, and orders their accesses to
+ * local and global memory. */
+CLR_CONVERGENT void __clr_barrier(void);
+
+/* A wave is a run of work-items in linear local order. `members` has a bit for each lane that makes
+ * the same call: the caller's own mask in HIP's _sync functions, and otherwise the active mask. */
+CLR_CONST uint __clr_wave_size(void);
+CLR_CONST uint __clr_lane_id(void);
+CLR_CONVERGENT ulong __clr_active_mask(void);
+CLR_CONVERGENT void __clr_wave_barrier(ulong members);
+/* The members whose `predicate` is not zero. */
+CLR_CONVERGENT ulong __clr_ballot(ulong members, uint predicate);
+/* The `value` of `lane`, which is taken modulo the wave size; unspecified if that is no member. */
+CLR_CONVERGENT uint __clr_shuffle(ulong members, uint value, uint lane);
+
+/* Approximations, at least as accurate as NVIDIA's instructions of the same names. */
+CLR_CONST float __clr_fast_sin(float), __clr_fast_cos(float);
+CLR_CONST float __clr_fast_exp2(float), __clr_fast_log2(float);
+CLR_CONST float __clr_fast_rcp(float), __clr_fast_sqrt(float), __clr_fast_rsqrt(float);
+
+/* The launch's output buffer, laid out as printf.cl describes. */
+CLR_CONST global void *__clr_printf_buffer(void);
+
+/* Prints the failed assertion and fails the launch, as `llvm.trap` does without a message. */
+__attribute__((noreturn)) void __clr_assert_fail(const generic char *expression, const generic char *file,
+                                                 uint line, const generic char *function);
+
+#endif

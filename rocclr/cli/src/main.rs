@@ -1,0 +1,3 @@
+//! The clr command.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The compiler process.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Memory, queues, events and programs above the device traits.

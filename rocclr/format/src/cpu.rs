@@ -1,0 +1,1 @@
+//! The interface between the CPU device and the kernels it loads.

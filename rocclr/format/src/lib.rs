@@ -1,0 +1,9 @@
+//! What the runtime, the compiler process and kernels agree on.
+//!
+//! Nothing here is stored outside the kernel cache, so all of it may change between releases.
+
+pub mod cpu;
+pub mod kernel;
+pub mod layout;
+pub mod protocol;
+pub mod target;

@@ -1,0 +1,4 @@
+//! librocclr.so, the one copy of the runtime in a process.
+
+extern crate clr_hip;
+extern crate clr_opencl;

@@ -1,0 +1,1 @@
+//! Builds and runs test programs against the install tree.
