@@ -1,0 +1,14 @@
+//! Runs programs, with errors that say what was being done.
+
+use anyhow::{Context, Result, ensure};
+use duct::Expression;
+
+/// Runs `command`, whose own output explains a failure. `action` completes "could not ...".
+pub fn run(action: &str, command: &Expression) -> Result<()> {
+    let output = command.unchecked().run();
+    let status = output
+        .with_context(|| format!("could not {action}: {command:?} did not start"))?
+        .status;
+    ensure!(status.success(), "could not {action} ({status})");
+    Ok(())
+}

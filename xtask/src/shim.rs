@@ -1,0 +1,125 @@
+//! Generates the public libraries. Each exported function is one jump into librocclr.so.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace::{Workspace, variable};
+use crate::{process, tree};
+
+pub struct Shim {
+    pub soname: String,
+    /// The list of exports, below the root of the checkout.
+    pub exports: &'static str,
+    /// What librocclr.so puts before each exported name.
+    pub prefix: &'static str,
+}
+
+#[derive(Debug, PartialEq)]
+struct Export<'a> {
+    name: &'a str,
+    node: Option<&'a str>,
+}
+
+impl Shim {
+    /// The library's contents. A listed function that `core` does not export fails the link.
+    pub fn link(&self, workspace: &Workspace, core: &Path) -> Result<Vec<u8>> {
+        let list = tree::text(&workspace.root.join(self.exports))?;
+        let exports = parse(&list).context(self.exports)?;
+        let folder = workspace.scratch(&self.soname);
+        tree::clear(&folder)?;
+        fs::write(folder.join("shim.s"), assembly(&exports, self.prefix))?;
+        fs::write(folder.join("shim.map"), version_script(&exports))?;
+        let link = duct::cmd!(
+            variable("CC").unwrap_or("cc".into()),
+            "-shared",
+            "-nostdlib",
+            "-Wl,-z,defs,-z,now,-z,relro,--build-id,--version-script=shim.map",
+            "-Wl,--enable-new-dtags,-rpath,$ORIGIN",
+            format!("-Wl,-soname,{}", self.soname),
+            "-oshim.so",
+            "shim.s",
+            core,
+        );
+        process::run(&format!("link {}", self.soname), &link.dir(&folder))?;
+        tree::contents(&folder.join("shim.so"))
+    }
+}
+
+/// Reads one `NAME` or `NAME@@VERSION_NODE` a line; `#` starts a comment.
+fn parse(list: &str) -> Result<Vec<Export<'_>>> {
+    let is_word = |word: &str| {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
+        !word.is_empty() && word.chars().all(allowed)
+    };
+    let mut exports = Vec::new();
+    let mut names = BTreeSet::new();
+    for (number, line) in (1..).zip(list.lines()) {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        if line.is_empty() {
+            continue;
+        }
+        let (name, node) = match line.split_once("@@") {
+            Some((name, node)) => (name, Some(node)),
+            None => (line, None),
+        };
+        ensure!(
+            is_word(name) && node.is_none_or(is_word),
+            "line {number}: `{line}` is neither NAME nor NAME@@VERSION_NODE"
+        );
+        ensure!(names.insert(name), "line {number}: {name} is listed twice");
+        exports.push(Export { name, node });
+    }
+    Ok(exports)
+}
+
+/// x86-64. A jump leaves every register and the stack alone, so one form fits all signatures.
+fn assembly(exports: &[Export], prefix: &str) -> String {
+    let function = |&Export { name, .. }| {
+        format!(
+            ".globl {name}\n.type {name}, @function\n.p2align 3\n{name}:\n.cfi_startproc\n\
+             jmp *{prefix}{name}@GOTPCREL(%rip)\n.cfi_endproc\n.size {name}, . - {name}\n"
+        )
+    };
+    let functions: String = exports.iter().map(function).collect();
+    format!(".file \"shim.s\"\n.section .note.GNU-stack, \"\", @progbits\n.text\n{functions}")
+}
+
+fn version_script(exports: &[Export]) -> String {
+    let mut nodes = BTreeMap::<_, String>::new();
+    for export in exports {
+        if let Some(node) = export.node {
+            *nodes.entry(node).or_default() += &format!("  {};\n", export.name);
+        }
+    }
+    if nodes.is_empty() {
+        return "{ global: *; };\n".into();
+    }
+    let node = |(node, names)| format!("{node} {{\nglobal:\n{names}}};\n");
+    nodes.into_iter().map(node).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_grouped_by_version_node() {
+        let exports = parse("# memory\nb@@v_1.0\n\nplain # why\nc@@v_2\na@@v_1.0\n").unwrap();
+        assert_eq!(exports.len(), 4);
+        assert_eq!(
+            version_script(&exports),
+            "v_1.0 {\nglobal:\n  b;\n  a;\n};\nv_2 {\nglobal:\n  c;\n};\n"
+        );
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        for list in ["a\nb@v", "a\nb@@", "a\nb c", "a\na@@v"] {
+            let error = parse(list).unwrap_err().to_string();
+            assert!(error.starts_with("line 2:"), "{error}");
+        }
+    }
+}

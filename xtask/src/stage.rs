@@ -1,0 +1,86 @@
+//! Builds the relocatable install tree, and runs commands against it.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::builtins::{self, Rebuild};
+use crate::process;
+use crate::shim::Shim;
+use crate::tree::{self, Entry, Tree};
+use crate::workspace::{Workspace, variable};
+
+pub const OPENCL_DRIVER: &str = "libamdocl64.so";
+pub const ICD_FILE: &str = "etc/OpenCL/vendors/amdocl64.icd";
+const LIBEXEC: &str = "libexec/clr-rs";
+const COMPILER: &str = "clr-compiler";
+
+/// Each program's folder and name, which is also the name of its crate.
+const PROGRAMS: [(&str, &str); 3] = [("bin", "clr"), ("bin", "hipcc"), (LIBEXEC, COMPILER)];
+
+pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
+    let crates = PROGRAMS.iter().map(|(_, name)| *name);
+    let crates = crates.chain(["rocclr-library"]);
+    let cargo = workspace.cargo("build", crates.flat_map(|name| ["--package", name]));
+    process::run("build the crates", &cargo)?;
+
+    let mut stage = Tree::default();
+    for (folder, name) in PROGRAMS {
+        let program = tree::contents(&workspace.artifact(name))?;
+        stage.add(Path::new(folder).join(name), Entry::Program(program));
+    }
+    stage.graft("lib", libraries(workspace)?);
+    let headers = Tree::read(&workspace.root.join("hipamd/include"))?;
+    stage.graft("include", headers);
+    // A bare name keeps the tree relocatable; the loader finds it through LD_LIBRARY_PATH.
+    stage.add(ICD_FILE, Entry::Data(format!("{OPENCL_DRIVER}\n").into()));
+
+    // The staged compiler, unlike cargo's, keeps its modification time while it stays the same.
+    let folder = workspace.stage();
+    stage.write(&folder)?;
+    let compiler = folder.join(LIBEXEC).join(COMPILER);
+    stage.graft(LIBEXEC, builtins::build(workspace, &compiler, rebuild)?);
+    stage.mirror(&folder)
+}
+
+fn libraries(workspace: &Workspace) -> Result<Tree> {
+    let core = workspace.artifact("librocclr_library.so");
+    let mut libraries = Tree::default();
+    libraries.add("librocclr.so", Entry::Data(tree::contents(&core)?));
+
+    let opencl = Shim {
+        soname: OPENCL_DRIVER.into(),
+        exports: "opencl/exports.txt",
+        prefix: "clr_opencl_",
+    };
+    let hip = rocclr_version::HIP_SONAMES.iter().map(|major| Shim {
+        soname: format!("libamdhip64.so.{major}"),
+        exports: "hipamd/exports.txt",
+        prefix: "clr_hip_",
+    });
+    let newest = hip.clone().next_back().context("hip.sonames is empty")?;
+    libraries.add("libamdhip64.so", Entry::Link(newest.soname.into()));
+    for shim in hip.chain([opencl]) {
+        libraries.add(&shim.soname, Entry::Data(shim.link(workspace, &core)?));
+    }
+    Ok(libraries)
+}
+
+/// The variables under which a command uses the install tree, and no other OpenCL platform.
+pub fn environment(workspace: &Workspace) -> Result<[(&'static str, OsString); 3]> {
+    let stage = workspace.stage();
+    let prepend = |name, folder| {
+        let rest = variable(name);
+        let rest = rest.iter().flat_map(env::split_paths);
+        let joined = env::join_paths([stage.join(folder)].into_iter().chain(rest));
+        let joined = joined.with_context(|| format!("{} cannot be in {name}", stage.display()));
+        joined.map(|value| (name, value))
+    };
+    Ok([
+        prepend("PATH", "bin")?,
+        prepend("LD_LIBRARY_PATH", "lib")?,
+        ("OCL_ICD_VENDORS", stage.join(ICD_FILE).into()),
+    ])
+}
