@@ -1,1 +1,23 @@
 //! Builds and runs test programs against the install tree.
+//!
+//! ```no_run
+//! use clr_test_support::{Program, device_kinds};
+//!
+//! let program = Program::hip("hipamd/examples/saxpy.hip", &["-O2"]);
+//! for kind in device_kinds() {
+//!     let output = program.run().devices(kind).succeeds();
+//!     assert!(!output.stdout.is_empty());
+//! }
+//! ```
+//!
+//! Everything here panics on failure, with the command and its output in the message.
+
+mod devices;
+mod paths;
+mod program;
+mod run;
+
+pub use devices::{Device, device_kinds, devices, has_device};
+pub use paths::{icd_file, prefix, scratch, source, staged};
+pub use program::Program;
+pub use run::{Output, Run};
