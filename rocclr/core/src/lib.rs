@@ -1,1 +1,40 @@
 //! Memory, queues, events and programs above the device traits.
+//!
+//! An API builds a [`Command`] and hands it to a [`Queue`]. The queue decides when it may run and
+//! passes it to the device through the traits in [`backend`].
+//!
+//! Locks are taken in this order: queue, then event or buffer, then anything in a device. None of
+//! them is held while waiting for the device or calling the application.
+
+pub mod backend;
+mod buffer;
+pub mod cache;
+pub mod clock;
+mod command;
+pub mod compiler;
+mod device;
+mod error;
+mod event;
+mod kernel;
+mod memory;
+mod once_list;
+mod printf;
+mod program;
+mod queue;
+mod service;
+mod transfer;
+
+pub use buffer::{Access, Buffer, BufferUse, Place};
+pub use command::{Command, Operation, Order, Tracking};
+pub use device::{Device, DeviceInfo, DeviceKind, Unavailable};
+pub use error::{Error, Result};
+pub use event::{Event, Stage, Status, Times};
+pub use kernel::{Grid, Kernel, KernelLimits, Launch};
+pub use memory::{ALIGNMENT, Address, Allocation, MemoryKind};
+pub use program::Program;
+pub use queue::{Priority, Queue, QueueOptions};
+pub use rocclr_format::kernel::{
+    KernelInfo, LOCAL_ALIGN, Param, ParamKind, ProgramInfo, VariableInfo, WAVE_SIZE,
+};
+pub use rocclr_format::protocol::Source;
+pub use transfer::{Fill, Region, Transfer};

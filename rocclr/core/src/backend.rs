@@ -1,0 +1,115 @@
+//! What a kind of device implements. The core has validated everything that it passes here.
+
+use crate::cache::Code;
+use crate::{
+    Address, DeviceInfo, Error, Fill, Grid, KernelInfo, KernelLimits, Launch, MemoryKind, Priority,
+    Result, Tracking, Transfer,
+};
+pub use rocclr_format::target::{Target, Variant};
+use std::any::Any;
+use std::sync::Arc;
+
+/// One device.
+pub trait Backend: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// What programs are lowered for.
+    fn target(&self) -> Target;
+
+    /// Allocates `size` bytes, which is not zero, aligned to [`crate::ALIGNMENT`].
+    fn allocate(&self, size: usize, kind: MemoryKind) -> Result<Address>;
+
+    /// # Safety
+    /// The arguments describe one result of `allocate` that nothing uses any more.
+    unsafe fn free(&self, address: Address, size: usize, kind: MemoryKind);
+
+    /// The bytes of device memory that are not in use.
+    fn available_memory(&self) -> Result<u64>;
+
+    /// Copies at once, outside any queue, and returns when the bytes have arrived.
+    ///
+    /// # Safety
+    /// Both regions are valid memory of this device or of the host.
+    unsafe fn copy(&self, transfer: &Transfer) -> Result<()>;
+
+    /// Loads lowered code.
+    fn load(&self, code: &Code, role: Role<'_>) -> Result<Arc<dyn Module>>;
+
+    fn create_queue(&self, priority: Priority) -> Result<Arc<dyn DeviceQueue>>;
+
+    /// The assumptions worth compiling into a kernel for this launch.
+    fn variant(&self, _grid: &Grid) -> Variant {
+        Variant::default()
+    }
+
+    /// A kernel's limits, where they are known without lowering it.
+    fn known_limits(&self, _kernel: &KernelInfo) -> Option<KernelLimits> {
+        None
+    }
+}
+
+/// Which unit of a program some code is.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    /// It holds the program's variables, so each load must get its own copy of them.
+    Shared,
+    /// One kernel. If it uses variables, these are the addresses of all the program's, in order.
+    Kernel { variables: &'a [Address] },
+}
+
+/// Loaded code.
+pub trait Module: Send + Sync {
+    /// A kernel of this module. The result keeps the module loaded.
+    fn function(self: Arc<Self>, kernel: &KernelInfo) -> Result<Arc<dyn Function>>;
+
+    /// The address of the variable with this place in [`crate::ProgramInfo::variables`].
+    fn variable(&self, index: usize, name: &str) -> Result<Address>;
+}
+
+/// A loaded kernel. The device's queues downcast it.
+pub trait Function: Any + Send + Sync {
+    fn limits(&self) -> KernelLimits;
+}
+
+/// Counts the work submitted to one [`DeviceQueue`], from 1. Tick 0 is always complete.
+pub type Tick = u64;
+
+/// Runs work in the order of submission. Nothing that it is given waits for the host.
+pub trait DeviceQueue: Any + Send + Sync {
+    /// Starts `work` after all earlier work, without waiting. The core makes one such call at a
+    /// time. It asks about single ticks only if they are tracked or the newest.
+    ///
+    /// # Safety
+    /// The memory and the function that `work` names stay valid until its tick is complete.
+    unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick>;
+
+    /// The newest tick known to be complete. Adds, once and in order, a report for each tick up to
+    /// it that failed or was timed.
+    fn poll(&self, reports: &mut Vec<Report>) -> Tick;
+
+    /// Returns when `poll` will give at least `tick`. Spins only briefly.
+    fn wait(&self, tick: Tick);
+
+    /// Calls `done` when `tick` is complete, from any thread. `done` is quick and does not call
+    /// the device.
+    fn notify(&self, tick: Tick, done: Box<dyn FnOnce() + Send>);
+}
+
+/// One step on a [`DeviceQueue`].
+#[derive(Clone, Copy)]
+pub enum Work<'a> {
+    Launch(&'a Launch),
+    /// Pageable only on a device that shares the host's memory.
+    Copy(&'a Transfer),
+    Fill(&'a Fill),
+    Marker,
+    /// Holds later work until a tracked tick on another queue of the same device is complete.
+    Wait(&'a Arc<dyn DeviceQueue>, Tick),
+}
+
+/// How a tick ended: its start and end on [`crate::clock`], or its failure.
+#[derive(Debug)]
+pub struct Report {
+    pub tick: Tick,
+    pub outcome: Result<[u64; 2], Error>,
+}

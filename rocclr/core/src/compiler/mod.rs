@@ -1,0 +1,70 @@
+//! Gets the compiler's results: from the cache if it has them, and otherwise from a compiler process.
+
+mod process;
+
+use crate::cache::{self, Code, Slot};
+use crate::{Error, Result};
+use rocclr_format::layout;
+use rocclr_format::protocol::{InputState, Output, Request};
+use rocclr_format::target::{Target, Unit};
+use serde::Serialize;
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+/// The compiler process's executable.
+pub fn executable() -> Result<PathBuf> {
+    static PREFIX: OnceLock<Option<PathBuf>> = OnceLock::new();
+    match PREFIX.get_or_init(layout::prefix) {
+        Some(prefix) => Ok(prefix.join(layout::LIBEXEC).join(layout::COMPILER)),
+        None => Err(Error::Build(format!(
+            "cannot find {} beside librocclr.so; reinstall rocclr, or set CLR_PREFIX to the install tree",
+            layout::LIBEXEC
+        ))),
+    }
+}
+
+/// Answers a request that is not [`Request::Lower`].
+pub(crate) fn build(request: &Request) -> Result<Output> {
+    let answer = match request {
+        // The directory matters only through the headers found in it, which the entry lists.
+        Request::Compile(source) => cached(
+            &("compile", &source.text, &source.args, &source.headers),
+            request,
+        ),
+        _ => cached(&("request", request), request),
+    };
+    answer.map(|(output, _)| output)
+}
+
+pub(crate) fn lower(
+    bitcode: &[u8],
+    digest: &blake3::Hash,
+    unit: Unit,
+    target: &Target,
+) -> Result<Code> {
+    let key = ("lower", digest.as_bytes(), unit.clone(), target);
+    let request = Request::Lower {
+        bitcode: Cow::Borrowed(bitcode),
+        unit,
+        target: target.clone(),
+    };
+    cached(&key, &request).map(|(output, path)| Code {
+        bytes: output.code,
+        path,
+    })
+}
+
+fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<PathBuf>)> {
+    let executable = executable()?;
+    // The builtin library and LLVM's own files are among each entry's inputs.
+    let key = postcard::to_stdvec(&(InputState::stamp(&executable), key))
+        .map_err(|error| Error::System(error.to_string()))?;
+    let slot = cache::directory().map(|directory| Slot::new(&directory, blake3::hash(&key)));
+    if let Some(output) = slot.as_ref().and_then(Slot::read) {
+        return Ok((output, slot.map(|slot| slot.path)));
+    }
+    let mut output = process::ask(&executable, request).map_err(Error::Build)?;
+    let slot = slot.filter(|slot| !output.transient && slot.write(&mut output).is_ok());
+    Ok((output, slot.map(|slot| slot.path)))
+}

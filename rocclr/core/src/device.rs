@@ -1,0 +1,133 @@
+//! Devices and their capabilities.
+
+use crate::backend::{Backend, Target};
+use crate::{Result, Transfer};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The driver behind a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeviceKind {
+    Hsa,
+    Cuda,
+    #[default]
+    Cpu,
+}
+
+impl DeviceKind {
+    /// The word for it in `CLR_DEVICES`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hsa => "hsa",
+            Self::Cuda => "cuda",
+            Self::Cpu => "cpu",
+        }
+    }
+}
+
+/// Why a kind of device is not offered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unavailable {
+    pub reason: String,
+    pub remedy: String,
+}
+
+/// What a device is and can do. Sizes are in bytes; zero means unknown or not applicable.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceInfo {
+    pub kind: DeviceKind,
+    pub name: String,
+    pub vendor: String,
+    /// The vendor's PCI id.
+    pub vendor_id: u32,
+    /// The instruction set, such as `sm_90` or `x86-64-v3`.
+    pub architecture: String,
+    pub driver_version: String,
+    pub compute_capability: [u32; 2],
+    pub uuid: [u8; 16],
+    /// Domain, bus and device.
+    pub pci: Option<[u32; 3]>,
+    pub compute_units: u32,
+    pub clock_khz: u32,
+    pub memory_size: u64,
+    pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
+    pub error_correction: bool,
+    pub max_allocation: u64,
+    pub cache_size: u64,
+    pub cache_line: u32,
+    /// Device memory is ordinary host memory, and kernels can reach all of it.
+    pub shares_host_memory: bool,
+    /// The most that one work-group can use.
+    pub local_memory_size: u32,
+    pub constant_memory_size: u64,
+    pub max_args_size: u32,
+    pub max_group_size: u32,
+    pub max_group_dims: [u32; 3],
+    pub max_group_counts: [u32; 3],
+    /// The work-items that one compute unit holds at a time.
+    pub max_resident_items: u32,
+    pub registers_per_group: u32,
+    pub wave_size: u32,
+    /// The width of the registers that one work-item's vector types map to.
+    pub vector_bytes: u32,
+}
+
+/// A device. It lives as long as the process.
+pub struct Device {
+    id: usize,
+    target: Target,
+    pub(crate) backend: Box<dyn Backend>,
+}
+
+impl Device {
+    pub fn new(backend: Box<dyn Backend>) -> &'static Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let id = COUNT.fetch_add(1, Ordering::Relaxed);
+        Box::leak(Box::new(Self {
+            id,
+            target: backend.target(),
+            backend,
+        }))
+    }
+
+    /// Unique in the process.
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    pub fn info(&self) -> &DeviceInfo {
+        self.backend.info()
+    }
+
+    pub(crate) fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The bytes of device memory that are not in use.
+    pub fn available_memory(&self) -> Result<u64> {
+        self.backend.available_memory()
+    }
+
+    /// Copies at once, in no order with any queue.
+    ///
+    /// # Safety
+    /// Both regions are valid memory of this device or of the host.
+    pub unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.backend.copy(transfer) }
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Device {}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.info().name)
+    }
+}

@@ -1,0 +1,174 @@
+//! Kernels and their launches.
+
+use crate::backend::{Function, Variant};
+use crate::printf::PrintfBuffer;
+use crate::{Address, Device, Error, KernelInfo, Program, Result};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// One kernel of a program.
+#[derive(Clone)]
+pub struct Kernel {
+    pub(crate) program: Arc<Program>,
+    pub(crate) index: usize,
+}
+
+/// What a kernel needs and allows on one device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KernelLimits {
+    pub max_group_size: u32,
+    /// Bytes for each work-item; zero if unknown.
+    pub private_size: u32,
+    /// Registers for each work-item; zero if the device has no such limit.
+    pub registers: u32,
+}
+
+/// The work-items of a launch. Unused dimensions have size 1 and offset 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub group_count: [u32; 3],
+    pub group_size: [u32; 3],
+    pub offset: [u64; 3],
+    pub dimensions: u32,
+}
+
+impl Grid {
+    /// Three dimensions without an offset.
+    pub fn new(group_count: [u32; 3], group_size: [u32; 3]) -> Self {
+        Self {
+            group_count,
+            group_size,
+            offset: [0; 3],
+            dimensions: 3,
+        }
+    }
+}
+
+/// A validated launch on one device.
+pub struct Launch {
+    pub kernel: Kernel,
+    pub function: Arc<dyn Function>,
+    pub grid: Grid,
+    /// The argument block, laid out as [`KernelInfo::params`] says.
+    pub args: SmallVec<[u8; 128]>,
+    /// Bytes of local memory beyond what the kernel declares.
+    pub dynamic_local_size: u32,
+    pub(crate) printf: Option<Arc<PrintfBuffer>>,
+}
+
+impl Launch {
+    pub(crate) fn prints(&self) -> bool {
+        self.kernel.info().prints
+    }
+
+    /// The value of `__clr_printf_buffer`; zero if the kernel does not print.
+    pub fn printf_address(&self) -> Address {
+        self.printf.as_ref().map_or(0, |buffer| buffer.address())
+    }
+}
+
+impl Kernel {
+    pub fn info(&self) -> &KernelInfo {
+        &self.program.info().kernels[self.index]
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// Its limits on `device`, for which it may have to be lowered.
+    pub fn limits(&self, device: &Device) -> Result<KernelLimits> {
+        let mut limits = match device.backend.known_limits(self.info()) {
+            Some(limits) => limits,
+            None => self
+                .program
+                .function(self.index, device, Variant::default())?
+                .limits(),
+        };
+        limits.max_group_size = limits
+            .max_group_size
+            .min(self.info().max_group_size.unwrap_or(u32::MAX));
+        Ok(limits)
+    }
+
+    /// Checks a launch and finds its code, which is lowered now if this is its first use.
+    /// `args` is the whole argument block.
+    pub fn launch(
+        &self,
+        device: &Device,
+        grid: Grid,
+        args: &[u8],
+        dynamic_local_size: usize,
+    ) -> Result<Launch> {
+        let (kernel, limits) = (self.info(), device.info());
+        assert_eq!(
+            args.len(),
+            kernel.args_size as usize,
+            "the argument block of {}",
+            kernel.name
+        );
+        let within = |values: [u32; 3], limits: [u32; 3]| {
+            (0..3).all(|d| (1..=limits[d]).contains(&values[d]))
+        };
+        let bad_group = |rule: String| {
+            Err(Error::InvalidGroup(format!(
+                "{} cannot run in groups of {:?}: {rule}",
+                kernel.name, grid.group_size
+            )))
+        };
+        if !within(grid.group_size, limits.max_group_dims) {
+            return bad_group(format!(
+                "the device allows from 1 to {:?}",
+                limits.max_group_dims
+            ));
+        }
+        let items = grid.group_size.iter().product::<u32>();
+        let most = limits
+            .max_group_size
+            .min(kernel.max_group_size.unwrap_or(u32::MAX));
+        if items > most {
+            return bad_group(format!("the limit is {most} work-items"));
+        }
+        if let Some(required) = kernel
+            .required_group
+            .filter(|&required| required != grid.group_size)
+        {
+            return bad_group(format!("it requires {required:?}"));
+        }
+        let groups = grid
+            .group_count
+            .iter()
+            .try_fold(1i64, |total, &count| total.checked_mul(count.into()));
+        if !within(grid.group_count, limits.max_group_counts) || groups.is_none() {
+            return Err(Error::InvalidGrid(format!(
+                "{} cannot run as {:?} groups: the device allows from 1 to {:?}, and 2^63 in all",
+                kernel.name, grid.group_count, limits.max_group_counts
+            )));
+        }
+        let local = dynamic_local_size.saturating_add(kernel.static_local_size as usize);
+        if local > limits.local_memory_size as usize {
+            return Err(Error::OutOfResources(format!(
+                "{} needs {local} bytes of local memory, and the device has {}",
+                kernel.name, limits.local_memory_size
+            )));
+        }
+        let function = self
+            .program
+            .function(self.index, device, device.backend.variant(&grid))?;
+        let most = function.limits().max_group_size;
+        if items > most {
+            return Err(Error::OutOfResources(format!(
+                "{} has registers for groups of {most} work-items, not {items}",
+                kernel.name
+            )));
+        }
+        Ok(Launch {
+            kernel: self.clone(),
+            function: function.clone(),
+            grid,
+            args: SmallVec::from_slice(args),
+            dynamic_local_size: dynamic_local_size as u32,
+            printf: None,
+        })
+    }
+}

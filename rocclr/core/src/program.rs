@@ -1,0 +1,169 @@
+//! Portable programs, lowered and loaded for a device when first needed.
+
+use crate::backend::{Function, Module, Role, Variant};
+use crate::once_list::OnceList;
+use crate::{Address, Device, Error, Kernel, ProgramInfo, Result, Source, compiler};
+use rocclr_format::kernel::Sharing;
+use rocclr_format::protocol::{Output, Request};
+use rocclr_format::target::Unit;
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// A kernel gets at most this many specialised variants on a device, since each costs a compile.
+const MAX_VARIANTS: usize = 8;
+
+/// Portable bitcode with its own set of variables on each device.
+pub struct Program {
+    bitcode: Vec<u8>,
+    digest: blake3::Hash,
+    info: ProgramInfo,
+    log: String,
+    kernel_indices: HashMap<String, usize>,
+    /// By device id.
+    shared_units: OnceList<usize, Arc<dyn Module>>,
+    /// For each kernel, by device id and variant.
+    functions: Vec<Functions>,
+}
+
+type Functions = OnceList<(usize, Variant), Arc<dyn Function>>;
+
+impl Program {
+    /// Compiles OpenCL C. The program may still have undefined symbols.
+    pub fn compile(source: &Source) -> Result<Arc<Self>> {
+        compiler::build(&Request::Compile(Cow::Borrowed(source))).map(Self::new)
+    }
+
+    /// Joins programs into one, which may still have undefined symbols.
+    pub fn link(parts: &[&Program]) -> Result<Arc<Self>> {
+        let modules = parts
+            .iter()
+            .map(|part| Cow::Borrowed(part.bitcode()))
+            .collect();
+        compiler::build(&Request::Link(modules)).map(Self::new)
+    }
+
+    /// Opens portable bitcode. Anything else gives [`Error::Build`].
+    pub fn from_bitcode(bitcode: Vec<u8>) -> Result<Arc<Self>> {
+        let output = compiler::build(&Request::Describe(Cow::Borrowed(&bitcode)))?;
+        Ok(Self::new(Output {
+            code: bitcode,
+            ..output
+        }))
+    }
+
+    fn new(
+        Output {
+            code, info, log, ..
+        }: Output,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            digest: blake3::hash(&code),
+            bitcode: code,
+            kernel_indices: info
+                .kernels
+                .iter()
+                .map(|kernel| kernel.name.clone())
+                .zip(0..)
+                .collect(),
+            shared_units: OnceList::new(),
+            functions: info.kernels.iter().map(|_| OnceList::new()).collect(),
+            info,
+            log,
+        })
+    }
+
+    pub fn bitcode(&self) -> &[u8] {
+        &self.bitcode
+    }
+
+    pub fn info(&self) -> &ProgramInfo {
+        &self.info
+    }
+
+    /// The warnings from building it.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
+
+    pub fn kernel(self: &Arc<Self>, name: &str) -> Result<Kernel> {
+        let index = self
+            .kernel_indices
+            .get(name)
+            .ok_or_else(|| Error::NoSuchSymbol(name.into()))?;
+        Ok(Kernel {
+            program: self.clone(),
+            index: *index,
+        })
+    }
+
+    /// The address and size of a variable on `device`, valid while the program lives.
+    pub fn variable(&self, device: &Device, name: &str) -> Result<(Address, usize)> {
+        let mut variables = self.info.variables.iter().enumerate();
+        let (index, variable) = variables
+            .find(|(_, variable)| variable.name == name)
+            .ok_or_else(|| Error::NoSuchSymbol(name.into()))?;
+        Ok((
+            self.shared_unit(device)?.variable(index, name)?,
+            variable.size as usize,
+        ))
+    }
+
+    fn load(&self, device: &Device, unit: Unit, role: Role) -> Result<Arc<dyn Module>> {
+        let code = compiler::lower(&self.bitcode, &self.digest, unit, device.target())?;
+        device.backend.load(&code, role)
+    }
+
+    fn shared_unit(&self, device: &Device) -> Result<&Arc<dyn Module>> {
+        self.shared_units.get_or_try_add(device.id(), || {
+            self.load(device, Unit::Shared, Role::Shared)
+        })
+    }
+
+    /// A kernel's code for `device`, assuming no more than `variant`.
+    pub(crate) fn function(
+        &self,
+        index: usize,
+        device: &Device,
+        mut variant: Variant,
+    ) -> Result<&Arc<dyn Function>> {
+        let (kernel, functions) = (&self.info.kernels[index], &self.functions[index]);
+        if let Some(function) = functions.get(&(device.id(), variant)) {
+            return Ok(function);
+        }
+        let shared = device.target().shares(kernel);
+        if shared
+            || functions
+                .keys()
+                .filter(|(id, _)| *id == device.id())
+                .count()
+                >= MAX_VARIANTS
+        {
+            variant = Variant::default();
+        }
+        functions.get_or_try_add((device.id(), variant), || {
+            if shared {
+                return self.shared_unit(device)?.clone().function(kernel);
+            }
+            let mut variables = Vec::new();
+            if kernel.sharing == Sharing::Variables {
+                let unit = self.shared_unit(device)?;
+                for (index, variable) in self.info.variables.iter().enumerate() {
+                    variables.push(unit.variable(index, &variable.name)?);
+                }
+            }
+            let unit = Unit::Kernel {
+                name: kernel.name.clone(),
+                variant,
+            };
+            self.load(
+                device,
+                unit,
+                Role::Kernel {
+                    variables: &variables,
+                },
+            )?
+            .function(kernel)
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! Work that a change under a queue's lock gives rise to, done after the lock is released.
+
+use super::Scheduler;
+use crate::event::Watcher;
+use crate::{Command, Status, service};
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// It is a work list, so that a long chain of dependent commands does not become a deep recursion.
+#[derive(Default)]
+pub struct Followups {
+    resumes: VecDeque<(Arc<Scheduler>, u64)>,
+    /// Dropping a command can free memory and call the application.
+    pub(super) spent: SmallVec<[Command; 1]>,
+}
+
+impl Followups {
+    pub fn wake(&mut self, watcher: Watcher, status: Status) {
+        match watcher {
+            Watcher::Resume(queue, number) => self.resumes.push_back((queue, number)),
+            // Never on this thread, where the application may hold a lock that the callback takes.
+            Watcher::Callback(callback) => service::spawn(move || callback(status)),
+        }
+    }
+
+    pub fn run(mut self) {
+        while let Some((queue, number)) = self.resumes.pop_front() {
+            queue.resume(number, &mut self);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Scheduling against a device that is stepped by hand.
