@@ -17,14 +17,4 @@
 #define EACH_WIDTH(M, ...) \
     M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 
-/* Calls M(T, ...) for the types that sub-group and work-group functions take. */
-#define EACH_WORD_TYPE(M, ...)                                                             \
-    M(int, __VA_ARGS__) M(uint, __VA_ARGS__) M(long, __VA_ARGS__) M(ulong, __VA_ARGS__) \
-    M(float, __VA_ARGS__) M(double, __VA_ARGS__)
-
-/* Calls M(T, ...) for every scalar type. */
-#define EACH_SCALAR_TYPE(M, ...)                                                              \
-    M(char, __VA_ARGS__) M(uchar, __VA_ARGS__) M(short, __VA_ARGS__) M(ushort, __VA_ARGS__) \
-    EACH_WORD_TYPE(M, __VA_ARGS__)
-
 #endif
