@@ -10,8 +10,6 @@
 #define SCOPE_IN_global scope
 #define SCOPE_IN_generic scope
 
-#define SPREAD(...) __VA_ARGS__
-
 /* The forms of `name` that leave out the scope, or the orders too. */
 #define SHORT_FORMS(Result, name, parameters, arguments)                          \
     BUILTIN Result name##_explicit(SPREAD parameters, memory_order order) {       \

@@ -13,6 +13,9 @@
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* `SPREAD (a, b)` is `a, b`. */
+#define SPREAD(...) __VA_ARGS__
+
 /* Calls M(N, ...) for every vector width. */
 #define EACH_WIDTH(M, ...) \
     M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
