@@ -1,6 +1,12 @@
 //! Builds, tests and packages clr-rs.
 
 mod builtins;
+mod deb;
+mod dist;
+mod host;
+mod install;
+mod options;
+mod packages;
 mod process;
 mod shim;
 mod stage;
@@ -11,66 +17,117 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, bail};
-use lexopt::prelude::*;
+use anyhow::{Result, bail};
 
-use builtins::Rebuild;
+use host::Purpose;
+use options::{Options, Task, USAGE};
+use tree::Tree;
 use workspace::Workspace;
 
-const USAGE: &str = "\
-Usage: cargo xtask TASK [OPTIONS]
-
-Tasks:
-  build             Lay out the install tree in target/stage
-  run -- COMMAND    Build, then run COMMAND against the install tree
-
-Options:
-  --keep-builtins   Keep the builtin library when only the compiler has changed
-";
-
 fn main() -> ExitCode {
-    match dispatch() {
-        Ok(()) => ExitCode::SUCCESS,
+    let options = match Options::parse(std::env::args_os().skip(1)) {
+        Ok(options) => options,
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            eprint!("error: {error}\n\n{USAGE}");
+            return ExitCode::from(2);
         }
+    };
+    if let Err(error) = Workspace::locate().and_then(|workspace| perform(&workspace, &options)) {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
 }
 
-fn dispatch() -> Result<()> {
-    let mut parser = lexopt::Parser::from_env();
-    let mut task = None;
-    let mut rebuild = Rebuild::OnAnyChange;
-    let mut rest = Vec::new();
-    while let Some(argument) = parser.next()? {
-        match argument {
-            Short('h') | Long("help") => {
-                print!("{USAGE}");
-                return Ok(());
+fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
+    let build = || {
+        stage::build(workspace, options.rebuild).map_err(|error| host::explain(workspace, error))
+    };
+    let set_up_and_build = |purpose| {
+        host::prepare(workspace, purpose, options.may_install)?;
+        build()
+    };
+    match options.task {
+        Task::Help => {
+            print!("{USAGE}");
+            Ok(())
+        }
+        Task::Build => build(),
+        Task::Run => {
+            build()?;
+            run(workspace, &options.rest)
+        }
+        Task::Test if options.packages => {
+            set_up_and_build(Purpose::PackageTests)?;
+            dist::packages(workspace)?;
+            let only = [
+                "--package=clr-test-packages",
+                "--",
+                "--ignored",
+                "--nocapture",
+            ];
+            test(workspace, &only, &options.rest)
+        }
+        Task::Test => {
+            set_up_and_build(Purpose::Build)?;
+            let names_crate = |argument: &OsString| {
+                let argument = argument.to_string_lossy();
+                argument.starts_with("-p") || argument.starts_with("--package")
+            };
+            match options.rest.iter().any(names_crate) {
+                true => test(workspace, &[], &options.rest),
+                false => test(workspace, &["--workspace"], &options.rest),
             }
-            Long("keep-builtins") => rebuild = Rebuild::OnSourceChange,
-            Value(name) if task.is_none() => task = Some(name.string()?),
-            Value(first) => rest = [first].into_iter().chain(parser.raw_args()?).collect(),
-            other => bail!("{}\n\n{USAGE}", other.unexpected()),
         }
-    }
-    let workspace = Workspace::locate()?;
-    match task.as_deref() {
-        Some("build") => stage::build(&workspace, rebuild),
-        Some("run") => run(&workspace, rebuild, &rest),
-        _ => bail!("name a task\n\n{USAGE}"),
+        Task::Bench => {
+            if !options.rest.contains(&"--help".into()) {
+                set_up_and_build(Purpose::Build)?;
+            }
+            bench(workspace, options)
+        }
+        Task::Dist => {
+            set_up_and_build(Purpose::Dist)?;
+            dist::packages(workspace)?;
+            dist::run_examples(workspace)
+        }
+        Task::Install => {
+            let layout = install::Layout::new(&options.prefix, &options.libdir)?;
+            build()?;
+            layout
+                .place(Tree::read(&workspace.stage())?)
+                .write(&options.destdir)
+        }
     }
 }
 
-fn run(workspace: &Workspace, rebuild: Rebuild, command: &[OsString]) -> Result<()> {
-    let (program, arguments) = command
-        .split_first()
-        .context("name a command: cargo xtask run -- COMMAND")?;
-    stage::build(workspace, rebuild)?;
-    let error = Command::new(program)
-        .args(arguments)
+/// Becomes `command`, so that its signals and exit status are the caller's to see.
+fn run(workspace: &Workspace, command: &[OsString]) -> Result<()> {
+    let error = Command::new(&command[0])
+        .args(&command[1..])
         .envs(stage::environment(workspace)?)
         .exec();
-    bail!("could not start {}: {error}", program.display())
+    bail!("could not start {}: {error}", command[0].display())
+}
+
+fn test(workspace: &Workspace, selection: &[&str], rest: &[OsString]) -> Result<()> {
+    let arguments = ["--no-fail-fast"]
+        .iter()
+        .chain(selection)
+        .map(OsString::from);
+    let cargo = workspace.cargo("test", arguments.chain(rest.iter().cloned()));
+    let cargo = stage::select(workspace, cargo)?
+        .env("CLR_SOURCE_DIR", &workspace.root)
+        .env("CLR_DIST_DIR", workspace.dist())
+        .env("CLR_CACHE_DIR", workspace.scratch("test-cache"));
+    tree::clear(&workspace.scratch("test-cache"))?;
+    process::run("pass the tests", &cargo)
+}
+
+fn bench(workspace: &Workspace, options: &Options) -> Result<()> {
+    let cargo = workspace.cargo("build", ["--package=clr-bench"]);
+    process::run("build the benchmarks", &cargo)?;
+    let no_install = (!options.may_install).then(|| "--no-install".into());
+    let arguments = options.rest.iter().cloned().chain(no_install);
+    let bench = duct::cmd(workspace.artifact("clr-bench"), arguments);
+    process::run("finish the benchmarks", &stage::select(workspace, bench)?)
 }

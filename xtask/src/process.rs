@@ -12,3 +12,10 @@ pub fn run(action: &str, command: &Expression) -> Result<()> {
     ensure!(status.success(), "could not {action} ({status})");
     Ok(())
 }
+
+/// Like [`run`], and returns the standard output without its last newline.
+pub fn read(action: &str, command: &Expression) -> Result<String> {
+    command
+        .read()
+        .with_context(|| format!("could not {action}"))
+}

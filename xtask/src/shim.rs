@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::workspace::{Workspace, variable};
+use crate::workspace::{Workspace, c_compiler};
 use crate::{process, tree};
 
 pub struct Shim {
@@ -33,7 +33,7 @@ impl Shim {
         fs::write(folder.join("shim.s"), assembly(&exports, self.prefix))?;
         fs::write(folder.join("shim.map"), version_script(&exports))?;
         let link = duct::cmd!(
-            variable("CC").unwrap_or("cc".into()),
+            c_compiler(),
             "-shared",
             "-nostdlib",
             "-Wl,-z,defs,-z,now,-z,relro,--build-id,--version-script=shim.map",

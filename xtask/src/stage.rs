@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use duct::Expression;
 
 use crate::builtins::{self, Rebuild};
 use crate::process;
@@ -69,7 +70,7 @@ fn libraries(workspace: &Workspace) -> Result<Tree> {
 }
 
 /// The variables under which a command uses the install tree, and no other OpenCL platform.
-pub fn environment(workspace: &Workspace) -> Result<[(&'static str, OsString); 3]> {
+pub fn environment(workspace: &Workspace) -> Result<[(&'static str, OsString); 4]> {
     let stage = workspace.stage();
     let prepend = |name, folder| {
         let rest = variable(name);
@@ -82,5 +83,12 @@ pub fn environment(workspace: &Workspace) -> Result<[(&'static str, OsString); 3
         prepend("PATH", "bin")?,
         prepend("LD_LIBRARY_PATH", "lib")?,
         ("OCL_ICD_VENDORS", stage.join(ICD_FILE).into()),
+        ("CLR_PREFIX", stage.into()),
     ])
+}
+
+/// `command` in the [`environment`] of the install tree.
+pub fn select(workspace: &Workspace, command: Expression) -> Result<Expression> {
+    let variables = environment(workspace)?.into_iter();
+    Ok(variables.fold(command, |command, (name, value)| command.env(name, value)))
 }

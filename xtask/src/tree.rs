@@ -1,6 +1,6 @@
 //! A tree of files held in memory, and the way to make a folder equal to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -15,6 +15,22 @@ pub enum Entry {
 }
 
 impl Entry {
+    pub fn text(text: &str) -> Self {
+        Self::Data(text.into())
+    }
+
+    /// A file's contents. A link has none.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Data(bytes) | Self::Program(bytes) => bytes,
+            Self::Link(_) => &[],
+        }
+    }
+
+    pub fn is_elf(&self) -> bool {
+        self.bytes().starts_with(b"\x7fELF")
+    }
+
     fn read(path: &Path) -> io::Result<Self> {
         let metadata = path.symlink_metadata()?;
         Ok(if metadata.is_symlink() {
@@ -64,13 +80,17 @@ impl Tree {
         Ok(Self(entries.collect::<Result<_>>()?))
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Entry)> {
+        self.0.iter()
+    }
+
     pub fn add(&mut self, path: impl Into<PathBuf>, entry: Entry) {
         self.0.insert(path.into(), entry);
     }
 
     /// Adds all of `other` below `folder`.
     pub fn graft(&mut self, folder: impl AsRef<Path>, other: Self) {
-        for (path, entry) in other.0 {
+        for (path, entry) in other {
             self.add(folder.as_ref().join(path), entry);
         }
     }
@@ -93,6 +113,15 @@ impl Tree {
             }
         }
         Ok(())
+    }
+}
+
+impl IntoIterator for Tree {
+    type Item = (PathBuf, Entry);
+    type IntoIter = btree_map::IntoIter<PathBuf, Entry>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

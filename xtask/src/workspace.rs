@@ -32,6 +32,11 @@ impl Workspace {
         self.target.join("stage")
     }
 
+    /// The finished packages.
+    pub fn dist(&self) -> PathBuf {
+        self.target.join("dist")
+    }
+
     /// A place for xtask's own intermediate files.
     pub fn scratch(&self, name: &str) -> PathBuf {
         self.target.join("xtask").join(name)
@@ -59,4 +64,8 @@ impl Workspace {
 /// An environment variable, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
+}
+
+pub fn c_compiler() -> OsString {
+    variable("CC").unwrap_or("cc".into())
 }

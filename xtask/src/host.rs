@@ -1,0 +1,100 @@
+//! Installs the system packages that a task needs.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use duct::Expression;
+
+use crate::packages::Description;
+use crate::process;
+use crate::workspace::Workspace;
+
+/// Each purpose needs the packages of those before it too.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Build,
+    Dist,
+    PackageTests,
+}
+
+/// Installs what is missing. Without `may_install`, lists it and fails.
+pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Result<()> {
+    let needed = needed(workspace, purpose)?;
+    if !is_debian() {
+        ensure!(
+            matches!(purpose, Purpose::Build),
+            "debs can be made only on Debian and its derivatives; \
+             use `cargo xtask install` or `nix build` here"
+        );
+        eprintln!(
+            "This system is not Debian, so its packages are neither checked nor installed.\n\
+             The build needs the equivalents of: {}",
+            needed.join(" ")
+        );
+        return Ok(());
+    }
+    let missing = missing(needed)?;
+    if missing.is_empty() {
+        return Ok(());
+    }
+    println!("Missing system packages: {}", missing.join(" "));
+    ensure!(may_install, "install them, or leave out --no-install");
+
+    // One unreachable source should not stop packages that come from the others.
+    if let Err(error) = process::run("update the package lists", &apt_get(["update"])?) {
+        eprintln!("warning: {error:#}");
+    }
+    let install = ["install", "--yes", "--no-install-recommends"].into_iter();
+    let install = apt_get(install.chain(missing.iter().map(String::as_str)))?;
+    process::run("install them", &install).with_context(|| {
+        format!(
+            "the system packages are still missing (installing takes root or sudo, and on \
+             Debian 12 LLVM {} comes from the bookworm-security suite)",
+            rocclr_version::LLVM
+        )
+    })
+}
+
+/// Adds the likely cause to the error of a build that did not prepare the machine.
+pub fn explain(workspace: &Workspace, error: anyhow::Error) -> anyhow::Error {
+    match needed(workspace, Purpose::Build).and_then(missing) {
+        Ok(missing) if !missing.is_empty() => error.context(format!(
+            "system packages are missing ({}), which `cargo xtask test` and `dist` install",
+            missing.join(" ")
+        )),
+        _ => error,
+    }
+}
+
+fn needed(workspace: &Workspace, purpose: Purpose) -> Result<Vec<String>> {
+    let host = Description::load(workspace)?.host.deb;
+    Ok([host.build, host.dist, host.package_tests][..=purpose as usize].concat())
+}
+
+fn is_debian() -> bool {
+    Path::new("/etc/debian_version").exists()
+}
+
+fn missing(mut packages: Vec<String>) -> Result<Vec<String>> {
+    let format = "--showformat=${db:Status-Status} ${Package}\\n";
+    let statuses = duct::cmd!("dpkg-query", "--show", format);
+    let statuses = process::read("list the installed packages", &statuses)?;
+    let installed = statuses
+        .lines()
+        .filter_map(|line| line.strip_prefix("installed "));
+    let installed: Vec<_> = installed.collect();
+    packages.retain(|package| !installed.contains(&package.as_str()));
+    Ok(packages)
+}
+
+fn apt_get<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<Expression> {
+    let is_root = Path::new("/proc/self").metadata()?.uid() == 0;
+    let command = ["DEBIAN_FRONTEND=noninteractive", "apt-get"]
+        .into_iter()
+        .chain(arguments);
+    Ok(match is_root {
+        true => duct::cmd("env", command),
+        false => duct::cmd("sudo", ["env"].into_iter().chain(command)),
+    })
+}

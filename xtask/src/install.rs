@@ -1,0 +1,100 @@
+//! Maps the install tree onto a system's folders.
+
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::stage::{ICD_FILE, OPENCL_DRIVER};
+use crate::tree::{Entry, Tree};
+
+pub struct Layout {
+    prefix: PathBuf,
+    libdir: PathBuf,
+}
+
+impl Layout {
+    /// `libdir` is absolute, or relative to `prefix`.
+    pub fn new(prefix: &Path, libdir: &Path) -> Result<Self> {
+        let plain = |path: &Path| path.components().all(|part| part != Component::ParentDir);
+        ensure!(
+            prefix.is_absolute() && plain(prefix),
+            "--prefix takes an absolute path without `..`"
+        );
+        let libdir = prefix.join(libdir);
+        let depth = libdir
+            .strip_prefix(prefix)
+            .map(|below| below.iter().count());
+        ensure!(
+            matches!(depth, Ok(1 | 2)) && plain(&libdir),
+            "--libdir must be one or two folders below the prefix, \
+             or the libraries cannot find the compiler"
+        );
+        let prefix = prefix.to_owned();
+        Ok(Self { prefix, libdir })
+    }
+
+    /// Files of the install tree, by their path below the system's root.
+    pub fn place(&self, staged: Tree) -> Tree {
+        let mut placed = Tree::default();
+        for (path, mut entry) in staged {
+            if path == Path::new(ICD_FILE) {
+                let driver = self.libdir.join(OPENCL_DRIVER).into_os_string();
+                entry = Entry::Data([driver.into_vec(), b"\n".into()].concat());
+            }
+            let path = match path.strip_prefix("lib") {
+                Ok(library) => self.libdir.join(library),
+                _ if path.starts_with("etc") && self.prefix == Path::new("/usr") => path,
+                _ => self.prefix.join(path),
+            };
+            placed.add(path.strip_prefix("/").unwrap_or(&path), entry);
+        }
+        placed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn placed(prefix: &str, libdir: &str) -> Result<Vec<(PathBuf, Entry)>> {
+        let mut staged = Tree::default();
+        for path in [ICD_FILE, "lib/a.so", "libexec/b"] {
+            staged.add(path, Entry::Data(Vec::new()));
+        }
+        let layout = Layout::new(prefix.as_ref(), libdir.as_ref())?;
+        Ok(layout.place(staged).into_iter().collect())
+    }
+
+    #[test]
+    fn under_usr_the_icd_file_goes_to_etc_and_names_the_driver() {
+        let (paths, entries): (Vec<_>, Vec<_>) =
+            placed("/usr", "lib/arch").unwrap().into_iter().unzip();
+        assert_eq!(
+            paths,
+            [ICD_FILE, "usr/lib/arch/a.so", "usr/libexec/b"].map(PathBuf::from)
+        );
+        assert_eq!(
+            entries[0],
+            Entry::Data(b"/usr/lib/arch/libamdocl64.so\n".into())
+        );
+    }
+
+    #[test]
+    fn any_other_prefix_holds_everything() {
+        let placed = placed("/opt/clr", "/opt/clr/lib64").unwrap();
+        assert!(placed.iter().all(|(path, _)| path.starts_with("opt/clr")));
+    }
+
+    #[test]
+    fn folders_that_cannot_work_are_refused() {
+        for (prefix, libdir) in [
+            ("usr", "lib"),
+            ("/usr", "/lib"),
+            ("/usr", "a/b/c"),
+            ("/usr", "../lib"),
+        ] {
+            assert!(placed(prefix, libdir).is_err(), "{prefix} {libdir}");
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use lexopt::prelude::*;
+
+use crate::builtins::Rebuild;
+
+pub const USAGE: &str = "\
+Usage: cargo xtask TASK [OPTIONS]
+
+Tasks:
+  build               Lay out the install tree in target/stage
+  run -- COMMAND      Build, then run COMMAND against the install tree
+  test [-- ARGS]      Set up, build and run the tests; ARGS go to `cargo test`
+  bench [ARGS]        Set up, build and time kernels beside other runtimes (see `bench --help`)
+  dist                Set up, build, write the debs to target/dist and run two examples
+  install             Build, then copy the install tree to a prefix
+
+Options:
+  --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
+                      test, bench)
+  --no-install        List missing system packages and stop, instead of installing them (test,
+                      bench, dist)
+  --packages          Test the debs in a clean Debian root instead (test)
+  --prefix DIR        Default: /usr/local (install)
+  --libdir DIR        Default: lib, below the prefix (install)
+  --destdir DIR       Write below DIR instead of / (install)
+";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    Help,
+    Build,
+    Run,
+    Test,
+    Bench,
+    Dist,
+    Install,
+}
+
+pub struct Options {
+    pub task: Task,
+    pub rebuild: Rebuild,
+    pub may_install: bool,
+    pub packages: bool,
+    pub prefix: PathBuf,
+    pub libdir: PathBuf,
+    pub destdir: PathBuf,
+    /// What is handed on to another program.
+    pub rest: Vec<OsString>,
+}
+
+impl Options {
+    pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Self> {
+        use Task::*;
+        let task = match &*arguments.next().unwrap_or_default().to_string_lossy() {
+            "help" | "--help" | "-h" => Help,
+            "build" => Build,
+            "run" => Run,
+            "test" => Test,
+            "bench" => Bench,
+            "dist" => Dist,
+            "install" => Install,
+            "" => bail!("name a task"),
+            other => bail!("there is no task `{other}`"),
+        };
+        let mut options = Self {
+            task,
+            rebuild: Rebuild::OnAnyChange,
+            may_install: true,
+            packages: false,
+            prefix: "/usr/local".into(),
+            libdir: "lib".into(),
+            destdir: "/".into(),
+            rest: Vec::new(),
+        };
+        let mut parser = lexopt::Parser::from_args(arguments);
+        while let Some(argument) = parser.next()? {
+            match (task, argument) {
+                (Build | Run | Test | Bench, Long("keep-builtins")) => {
+                    options.rebuild = Rebuild::OnSourceChange
+                }
+                (Test | Bench | Dist, Long("no-install")) => options.may_install = false,
+                (Test, Long("packages")) => options.packages = true,
+                (Install, Long("prefix")) => options.prefix = parser.value()?.into(),
+                (Install, Long("libdir")) => options.libdir = parser.value()?.into(),
+                (Install, Long("destdir")) => options.destdir = parser.value()?.into(),
+                (Run | Test, Value(first)) => {
+                    options.rest = [first].into_iter().chain(parser.raw_args()?).collect()
+                }
+                (Bench, Value(value)) => options.rest.push(value),
+                (Bench, Long(name)) => {
+                    options.rest.push(format!("--{name}").into());
+                    options.rest.extend(parser.optional_value());
+                }
+                (_, Short('h') | Long("help")) => options.task = Help,
+                (_, other) => bail!(other.unexpected()),
+            }
+        }
+        ensure!(
+            options.task != Run || !options.rest.is_empty(),
+            "name a command to run"
+        );
+        Ok(options)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Options> {
+        Options::parse(line.split(' ').map(OsString::from))
+    }
+
+    #[test]
+    fn other_programs_get_their_arguments() {
+        let rest = |line| parse(line).unwrap().rest;
+        assert_eq!(rest("run --keep-builtins -- ls --help"), ["ls", "--help"]);
+        assert_eq!(rest("test -- -p a -- b"), ["-p", "a", "--", "b"]);
+        assert_eq!(
+            rest("bench --runs=3 --keep-builtins scan"),
+            ["--runs", "3", "scan"]
+        );
+    }
+
+    #[test]
+    fn an_option_of_another_task_is_refused() {
+        for line in [
+            "dist --keep-builtins",
+            "build --packages",
+            "build x",
+            "run",
+            "x",
+        ] {
+            assert!(parse(line).is_err(), "{line}");
+        }
+    }
+}
