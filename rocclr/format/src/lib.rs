@@ -5,5 +5,6 @@
 pub mod cpu;
 pub mod kernel;
 pub mod layout;
+pub mod nvptx;
 pub mod protocol;
 pub mod target;

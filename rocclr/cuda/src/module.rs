@@ -1,0 +1,206 @@
+//! Loaded PTX, and launching its kernels.
+
+use crate::context::{Context, Current};
+use crate::driver::{
+    CuFunction, CuModule, CuStream, FunctionAttribute, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE,
+};
+use crate::status::Status;
+use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
+use rocclr_format::nvptx::{self, Hidden};
+use smallvec::SmallVec;
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::sync::Arc;
+
+/// The most blocks that the hardware launches in y or z.
+const MAX_GRID_HEIGHT: u32 = 65535;
+
+/// Has the driver turn PTX into machine code, which it keeps in a cache of its own.
+pub fn assemble(gpu: &Current, ptx: &[u8]) -> Result<CuModule> {
+    let text = [ptx, b"\0"].concat();
+    let mut log = vec![0u8; 8192];
+    let options = [JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE];
+    let mut values = [log.as_mut_ptr() as usize, log.len() - 1];
+    let mut module = CuModule::default();
+    // SAFETY: the text ends in a NUL, and the two options describe `log`.
+    let status = unsafe {
+        let text = text.as_ptr().cast();
+        (gpu.load_module)(&mut module, text, 2, options.as_ptr(), values.as_mut_ptr())
+    };
+    match status {
+        Status::INVALID_PTX | Status::UNSUPPORTED_PTX_VERSION | Status::JIT_COMPILER_NOT_FOUND => {
+            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default();
+            Err(Error::Build(format!(
+                "error: the NVIDIA driver refused the program: {}\n{}",
+                gpu.describe(status),
+                log.to_string_lossy()
+            )))
+        }
+        _ => gpu.check(status).map(|()| module),
+    }
+}
+
+pub struct Module {
+    context: &'static Context,
+    handle: CuModule,
+    /// Dynamic shared memory that every launch needs for the module's own variables.
+    reserved_local_size: u32,
+}
+
+impl Module {
+    pub fn load(context: &'static Context, ptx: &[u8]) -> Result<Self> {
+        Ok(Self {
+            context,
+            handle: assemble(&context.enter()?, ptx)?,
+            reserved_local_size: nvptx::reserved_local_size(ptx).unwrap_or(0),
+        })
+    }
+}
+
+/// Calls `lookup` with the C string that PTX has for `name`.
+fn find(gpu: &Current, name: &str, lookup: impl FnOnce(*const c_char) -> Status) -> Result<()> {
+    let symbol = CString::new(nvptx::symbol(name)).unwrap_or_default();
+    match lookup(symbol.as_ptr()) {
+        Status::NOT_FOUND => Err(Error::NoSuchSymbol(name.into())),
+        status => gpu.check(status),
+    }
+}
+
+impl backend::Module for Module {
+    fn function(self: Arc<Self>, kernel: &KernelInfo) -> Result<Arc<dyn backend::Function>> {
+        let gpu = self.context.enter()?;
+        let mut handle = CuFunction::default();
+        // SAFETY: the module is loaded, and the pointers are to live values.
+        find(&gpu, &kernel.name, |symbol| unsafe {
+            (gpu.function)(&mut handle, self.handle, symbol)
+        })?;
+        let attribute = |which| {
+            // SAFETY: the function is loaded, and the pointer is to a live value.
+            gpu.get(|out| unsafe { (gpu.function_attribute)(out, which, handle) })
+                .map(|value| value as u32)
+        };
+        let declared = attribute(FunctionAttribute::SharedSize)?;
+        let max_shared_size = self.context.shared_memory_size.saturating_sub(declared);
+        // Without this a launch gets at most 48 KiB. It reserves nothing.
+        let limit = FunctionAttribute::MaxDynamicSharedSize;
+        // SAFETY: the function is loaded.
+        gpu.check(unsafe { (gpu.set_function_attribute)(handle, limit, max_shared_size as i32) })?;
+        let params = kernel.params.iter().filter(|param| param.size > 0);
+        Ok(Arc::new(Function {
+            handle,
+            offsets: params.map(|param| param.offset as usize).collect(),
+            max_shared_size,
+            limits: KernelLimits {
+                max_group_size: attribute(FunctionAttribute::MaxThreadsPerBlock)?,
+                private_size: attribute(FunctionAttribute::LocalSize)?,
+                registers: attribute(FunctionAttribute::Registers)?,
+            },
+            module: self,
+        }))
+    }
+
+    fn variable(&self, _index: usize, name: &str) -> Result<Address> {
+        let gpu = self.context.enter()?;
+        let (mut address, mut size) = (0, 0);
+        // SAFETY: the module is loaded, and the pointers are to live values.
+        find(&gpu, name, |symbol| unsafe {
+            (gpu.variable)(&mut address, &mut size, self.handle, symbol)
+        })?;
+        Ok(address)
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        if let Ok(gpu) = self.context.enter() {
+            // SAFETY: launches hold their function, which holds the module.
+            unsafe { (gpu.unload_module)(self.handle) };
+        }
+    }
+}
+
+pub struct Function {
+    module: Arc<Module>,
+    handle: CuFunction,
+    /// Where the PTX parameters lie in the argument block.
+    offsets: Box<[usize]>,
+    max_shared_size: u32,
+    limits: KernelLimits,
+}
+
+impl backend::Function for Function {
+    fn limits(&self) -> KernelLimits {
+        self.limits
+    }
+}
+
+impl Function {
+    /// # Safety
+    /// The memory that the arguments name stays valid until the stream has passed the launch.
+    pub unsafe fn launch(&self, gpu: &Current, stream: CuStream, launch: &Launch) -> Result<()> {
+        let shared_size = self.module.reserved_local_size + launch.dynamic_local_size;
+        if shared_size > self.max_shared_size {
+            return Err(Error::OutOfResources(format!(
+                "{} needs {shared_size} bytes of dynamic local memory, and {} are left",
+                launch.kernel.info().name,
+                self.max_shared_size
+            )));
+        }
+        let grid = &launch.grid;
+        let [across, down, deep] = grid.group_count;
+        let mut params = SmallVec::<[*const c_void; 128]>::new();
+        let args = self.offsets.iter().map(|&at| launch.args[at..].as_ptr());
+        params.extend(args.map(<*const u8>::cast));
+        for z in (0..deep).step_by(MAX_GRID_HEIGHT as usize) {
+            for y in (0..down).step_by(MAX_GRID_HEIGHT as usize) {
+                let hidden = Hidden {
+                    global_offset: grid.offset,
+                    printf_buffer: launch.printf_address(),
+                    group_count: [down, deep],
+                    first_group: [y, z],
+                    work_dim: grid.dimensions,
+                };
+                let [down, deep] = [down - y, deep - z].map(|rest| rest.min(MAX_GRID_HEIGHT));
+                let dispatch = Dispatch {
+                    function: self.handle,
+                    blocks: [across, down, deep],
+                    threads: grid.group_size,
+                    shared_size,
+                };
+                params.push((&raw const hidden).cast());
+                // SAFETY: these are the kernel's parameters; the rest is passed on from the caller.
+                unsafe { dispatch.start(gpu, stream, &params) }?;
+                params.pop();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One launch of the hardware.
+pub struct Dispatch {
+    pub function: CuFunction,
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+    pub shared_size: u32,
+}
+
+impl Dispatch {
+    /// # Safety
+    /// `params` points to a value for each parameter, and the kernel is safe to run with them.
+    pub unsafe fn start(
+        &self,
+        gpu: &Current,
+        stream: CuStream,
+        params: &[*const c_void],
+    ) -> Result<()> {
+        let ([bx, by, bz], [tx, ty, tz]) = (self.blocks, self.threads);
+        let (function, shared) = (self.function, self.shared_size);
+        let (params, extra) = (params.as_ptr(), std::ptr::null());
+        // SAFETY: passed on from the caller. The driver copies the values before it returns.
+        gpu.check(unsafe {
+            (gpu.launch)(
+                function, bx, by, bz, tx, ty, tz, shared, stream, params, extra,
+            )
+        })
+    }
+}

@@ -1,0 +1,298 @@
+//! A stream, and how far it has come.
+
+use crate::context::{Context, Current};
+use crate::driver::CuStream;
+use crate::event::{Event, Purpose};
+use crate::module::Function;
+use crate::patience::Patience;
+use crate::timing::Stopwatch;
+use crate::{copy, fill, notifier};
+use parking_lot::Mutex;
+use rocclr_core::backend::{DeviceQueue, Report, Tick, Work};
+use rocclr_core::{Error, Priority, Result, Tracking};
+use std::any::Any;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Weak};
+
+/// A stream that never runs dry gets a mark after this many ticks, so that the core can retire them.
+const MARK_INTERVAL: Tick = 64;
+
+type Notice = Box<dyn FnOnce() + Send>;
+
+pub struct Queue {
+    this: Weak<Self>,
+    context: &'static Context,
+    stream: CuStream,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    submitted: Tick,
+    completed: Tick,
+    /// The ticks in flight that have an event, in order.
+    marks: VecDeque<Mark>,
+    reports: Vec<Report>,
+    /// When the last timed tick ended.
+    last_end: u64,
+    notices: BTreeMap<Tick, Vec<Notice>>,
+}
+
+struct Mark {
+    tick: Tick,
+    event: Event,
+    stopwatch: Option<Stopwatch>,
+}
+
+impl Progress {
+    fn newest_mark(&self) -> Tick {
+        self.marks.back().map_or(self.completed, |mark| mark.tick)
+    }
+
+    /// Records that the stream has passed `tick`.
+    fn complete(&mut self, gpu: &Current, tick: Tick) {
+        let passed = self.marks.partition_point(|mark| mark.tick <= tick);
+        for mark in self.marks.drain(..passed) {
+            if let Some(stopwatch) = mark.stopwatch {
+                let outcome = stopwatch.read(gpu, &mark.event, self.last_end);
+                self.last_end = outcome.as_ref().map_or(self.last_end, |span| span[1]);
+                let tick = mark.tick;
+                self.reports.push(Report { tick, outcome });
+            }
+        }
+        self.completed = self.completed.max(tick);
+    }
+
+    /// Fails all that is in flight, since the driver does not say which tick was at fault.
+    fn fail(&mut self, error: &Error) {
+        let lost = self.completed + 1..=self.submitted;
+        self.reports.extend(lost.map(|tick| Report {
+            tick,
+            outcome: Err(error.clone()),
+        }));
+        self.marks.clear();
+        self.completed = self.submitted;
+    }
+}
+
+impl Queue {
+    pub fn new(context: &'static Context, priority: Priority) -> Result<Arc<Self>> {
+        let stream = context.enter()?.new_stream(priority)?;
+        Ok(Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            context,
+            stream,
+            progress: Mutex::default(),
+        }))
+    }
+
+    /// Runs `step` unless `tick` is complete, and returns whether it is afterwards.
+    fn pursue(
+        &self,
+        progress: &mut Progress,
+        tick: Tick,
+        step: impl FnOnce(&Current, &mut Progress) -> Result<()>,
+    ) -> bool {
+        if progress.completed < tick
+            && let Err(error) = self.context.enter().and_then(|gpu| step(&gpu, progress))
+        {
+            progress.fail(&error);
+        }
+        progress.completed >= tick
+    }
+
+    /// Asks the GPU how far it has come towards `tick`.
+    fn refresh(&self, gpu: &Current, progress: &mut Progress, tick: Tick) -> Result<()> {
+        while progress.completed < tick {
+            let reached = match progress.marks.front() {
+                Some(mark) => mark.event.is_reached(gpu)?.then_some(mark.tick),
+                None => {
+                    // SAFETY: the stream is live.
+                    let idle = gpu.is_ready(unsafe { (gpu.query_stream)(self.stream) })?;
+                    idle.then_some(progress.submitted)
+                }
+            };
+            match reached {
+                Some(tick) => progress.complete(gpu, tick),
+                None => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the newest tick an event, unless `tick` or a later one has one.
+    fn mark(&self, gpu: &Current, progress: &mut Progress, tick: Tick) -> Result<()> {
+        if progress.newest_mark() < tick {
+            progress.marks.push_back(Mark {
+                tick: progress.submitted,
+                event: Event::record(gpu, self.stream, Purpose::Ordering)?,
+                stopwatch: None,
+            });
+        }
+        Ok(())
+    }
+
+    fn has_reached(&self, tick: Tick) -> bool {
+        self.pursue(&mut self.progress.lock(), tick, |gpu, progress| {
+            // With other threads adding work, the stream may never be seen idle.
+            if progress.submitted > tick {
+                self.mark(gpu, progress, tick)?;
+            }
+            self.refresh(gpu, progress, tick)
+        })
+    }
+
+    /// Sleeps until the driver reports `tick`. It can only if nothing has been submitted since.
+    fn sleep_until(&self, tick: Tick) -> Result<bool> {
+        let gpu = self.context.enter()?;
+        let progress = self.progress.lock();
+        if progress.submitted != tick {
+            return Ok(false);
+        }
+        let event = Event::record(&gpu, self.stream, Purpose::Sleeping)?;
+        drop(progress);
+        event.sleep(&gpu)?;
+        self.progress.lock().complete(&gpu, tick);
+        Ok(true)
+    }
+
+    /// Holds later work on `stream` until `tick` of this queue is complete.
+    fn hold(&self, gpu: &Current, tick: Tick, stream: CuStream) -> Result<()> {
+        let mut progress = self.progress.lock();
+        if progress.completed >= tick {
+            return Ok(());
+        }
+        self.mark(gpu, &mut progress, tick)?;
+        let index = progress.marks.partition_point(|mark| mark.tick < tick);
+        progress.marks[index].event.hold(gpu, stream)
+    }
+
+    /// Calls the notices that are due, each after `on_each`, and returns whether any remain.
+    pub fn deliver(&self, mut on_each: impl FnMut()) -> bool {
+        let mut progress = self.progress.lock();
+        let Some(&last) = progress.notices.keys().next_back() else {
+            return false;
+        };
+        self.pursue(&mut progress, last, |gpu, progress| {
+            self.refresh(gpu, progress, last)
+        });
+        let first_pending = progress.completed + 1;
+        let pending = progress.notices.split_off(&first_pending);
+        let due = std::mem::replace(&mut progress.notices, pending);
+        let remain = !progress.notices.is_empty();
+        drop(progress);
+        for notice in due.into_values().flatten() {
+            on_each();
+            notice();
+        }
+        remain
+    }
+
+    /// # Safety
+    /// As for [`DeviceQueue::submit`].
+    unsafe fn start(&self, gpu: &Current, work: Work<'_>) -> Result<()> {
+        let foreign = || Error::System("the command belongs to another kind of device".into());
+        match work {
+            Work::Launch(launch) => {
+                let function: &dyn Any = &*launch.function;
+                let function: &Function = function.downcast_ref().ok_or_else(foreign)?;
+                // SAFETY: passed on from the caller.
+                unsafe { function.launch(gpu, self.stream, launch) }
+            }
+            // SAFETY: passed on from the caller.
+            Work::Copy(transfer) => unsafe { copy::start(gpu, self.stream, transfer) },
+            // SAFETY: passed on from the caller.
+            Work::Fill(request) => unsafe { fill::start(gpu, self.stream, request) },
+            Work::Marker => Ok(()),
+            Work::Wait(other, tick) => {
+                let other: &dyn Any = &**other;
+                let other: &Self = other.downcast_ref().ok_or_else(foreign)?;
+                other.hold(gpu, tick, self.stream)
+            }
+        }
+    }
+}
+
+impl DeviceQueue for Queue {
+    unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick> {
+        let gpu = self.context.enter()?;
+        let mut stopwatch = None;
+        if tracking == Tracking::Timed {
+            let idle = {
+                let progress = self.progress.lock();
+                progress.completed == progress.submitted
+            };
+            let stopwatch = stopwatch.insert(Stopwatch::new(&gpu, idle)?);
+            if !matches!(work, Work::Marker) {
+                stopwatch.start(&gpu, self.stream)?;
+            }
+        }
+        // SAFETY: passed on from the caller.
+        unsafe { self.start(&gpu, work) }?;
+        let mut progress = self.progress.lock();
+        progress.submitted += 1;
+        let tick = progress.submitted;
+        let purpose = match tracking {
+            Tracking::None => return Ok(tick),
+            Tracking::Event => Purpose::Ordering,
+            Tracking::Timed => Purpose::Timing,
+        };
+        match Event::record(&gpu, self.stream, purpose) {
+            Ok(event) => progress.marks.push_back(Mark {
+                tick,
+                event,
+                stopwatch,
+            }),
+            Err(error) => progress.fail(&error),
+        }
+        Ok(tick)
+    }
+
+    fn poll(&self, reports: &mut Vec<Report>) -> Tick {
+        let mut progress = self.progress.lock();
+        let newest = progress.submitted;
+        self.pursue(&mut progress, newest, |gpu, progress| {
+            self.refresh(gpu, progress, newest)?;
+            self.mark(gpu, progress, newest.saturating_sub(MARK_INTERVAL))
+        });
+        reports.append(&mut progress.reports);
+        progress.completed
+    }
+
+    fn wait(&self, tick: Tick) {
+        let patience = Patience::new();
+        while !self.has_reached(tick) {
+            // A failure to sleep shows again at the next look.
+            if !patience.spin() && self.sleep_until(tick) != Ok(true) {
+                std::thread::sleep(patience.nap());
+            }
+        }
+    }
+
+    fn notify(&self, tick: Tick, done: Notice) {
+        let mut progress = self.progress.lock();
+        let complete = self.pursue(&mut progress, tick, |gpu, progress| {
+            self.refresh(gpu, progress, tick)?;
+            self.mark(gpu, progress, tick)
+        });
+        if complete {
+            drop(progress);
+            return done();
+        }
+        let watched = !progress.notices.is_empty();
+        progress.notices.entry(tick).or_default().push(done);
+        drop(progress);
+        if !watched && let Some(queue) = self.this.upgrade() {
+            notifier::watch(queue);
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if let Ok(gpu) = self.context.enter() {
+            // SAFETY: this is the handle's last use; the driver finishes what is in flight.
+            unsafe { (gpu.destroy_stream)(self.stream) };
+        }
+    }
+}
