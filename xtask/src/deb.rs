@@ -16,6 +16,7 @@ struct Builder<'a> {
     description: &'a Description,
     /// Laid out like a source package, which is what dpkg-shlibdeps expects.
     folder: PathBuf,
+    /// Below the root of a package.
     libdir: PathBuf,
     architecture: String,
     version: String,
@@ -30,7 +31,7 @@ pub fn build(workspace: &Workspace, description: &Description) -> Result<Tree> {
         workspace,
         description,
         folder: workspace.scratch("deb"),
-        libdir: Path::new("lib").join(host("DEB_HOST_MULTIARCH")?),
+        libdir: Path::new("usr/lib").join(host("DEB_HOST_MULTIARCH")?),
         architecture: host("DEB_HOST_ARCH")?,
         version: format!("{}-1", rocclr_version::PROJECT),
         epoch: epoch(workspace)?,
@@ -42,7 +43,7 @@ pub fn build(workspace: &Workspace, description: &Description) -> Result<Tree> {
     source.add("debian/control", Entry::text("Source: clr-rs\n"));
     source.write(&builder.folder)?;
 
-    let layout = Layout::new("/usr".as_ref(), &builder.libdir)?;
+    let layout = Layout::new("/usr".as_ref(), &Path::new("/").join(&builder.libdir))?;
     let parts = description.split(Tree::read(&workspace.stage())?)?;
     for (package, part) in description.packages.iter().zip(parts) {
         let built = builder.package(package, layout.place(part), &output);
@@ -93,8 +94,12 @@ impl Builder<'_> {
         if binaries.is_empty() {
             return Ok(None);
         }
-        let arguments = ["-O", "--warnings=0"].map(Path::new).into_iter();
-        let arguments = arguments.chain(binaries.iter().map(PathBuf::as_path));
+        let siblings = self.description.packages.iter();
+        let siblings = siblings.map(|it| format!("-ldebian/{}/{}", it.name, self.libdir.display()));
+        let arguments = ["-O".into(), "--warnings=0".into()]
+            .into_iter()
+            .chain(siblings);
+        let arguments = arguments.map(PathBuf::from).chain(binaries.iter().cloned());
         let command = duct::cmd("dpkg-shlibdeps", arguments).dir(&self.folder);
         let found = process::read("find its libraries", &command.env_remove("LD_LIBRARY_PATH"))?;
         Ok(found.strip_prefix("shlibs:Depends=").map(str::to_owned))
@@ -106,17 +111,19 @@ impl Builder<'_> {
             if path.starts_with("etc") {
                 conffiles += &format!("/{}\n", path.display());
             }
-            let library = path.strip_prefix(Path::new("usr").join(&self.libdir)).ok();
+            let library = path.strip_prefix(&self.libdir).ok();
             let soname = library.and_then(|name| name.to_str()?.split_once(".so."));
             if let Some((name, major)) = soname {
                 let (owner, version) = (&package.name, rocclr_version::PROJECT);
                 shlibs += &format!("{name} {major} {owner} (>= {version})\n");
             }
         }
-        let triggers = if shlibs.is_empty() {
-            ""
-        } else {
+        let is_library =
+            |(path, entry): (&PathBuf, &Entry)| path.starts_with(&self.libdir) && entry.is_elf();
+        let triggers = if files.iter().any(is_library) {
             "activate-noawait ldconfig\n"
+        } else {
+            ""
         };
         let mut control = Tree::default();
         for (name, text) in [

@@ -42,6 +42,9 @@ impl Shim {
             "-oshim.so",
             "shim.s",
             core,
+            // Distributions expect every library to name libc, even one that calls nothing in it.
+            "-Wl,--no-as-needed",
+            "-lc",
         );
         process::run(&format!("link {}", self.soname), &link.dir(&folder))?;
         tree::contents(&folder.join("shim.so"))
