@@ -1,0 +1,89 @@
+//! `clr doctor`: checks each part of the installation.
+
+use crate::report::{Finding, Report};
+use crate::{icd, trial};
+use rocclr::{Device, Program};
+use std::fs::DirBuilder;
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::sync::Arc;
+
+/// Writes the findings, and returns whether kernels run on every device and there is one.
+pub fn examine(out: impl Write) -> io::Result<bool> {
+    let mut report = Report::new(out);
+    report.add("clr-rs", Finding::Fine(rocclr_version::PROJECT.into()))?;
+    let (finding, program) = compiler();
+    report.add("compiler", finding)?;
+    report.add("cache", cache())?;
+    let survey = rocclr::survey();
+    for &device in &survey.devices {
+        report.add(device.info().kind.name(), try_out(device, program.as_ref()))?;
+    }
+    for (kind, why) in survey.missing.iter().cloned() {
+        report.add(kind.name(), Finding::Missing(why.reason, why.remedy))?;
+    }
+    for word in &survey.unknown_kinds {
+        let problem = format!("`{word}` in CLR_DEVICES is not a kind of device");
+        let remedy = "list any of hsa,cuda,cpu".into();
+        report.add("settings", Finding::Failed(problem, remedy))?;
+    }
+    if survey.devices.is_empty() {
+        let remedy = "unset CLR_DEVICES, or add cpu to it".into();
+        report.add("devices", Finding::Failed("there are none".into(), remedy))?;
+    }
+    report.add("opencl", icd::examine(!survey.devices.is_empty()))?;
+    Ok(report.healthy)
+}
+
+fn compiler() -> (Finding, Option<Arc<Program>>) {
+    let llvm = rocclr_version::LLVM;
+    match rocclr::compiler::executable().and_then(|path| Ok((trial::compile()?, path))) {
+        Ok((program, path)) => (Finding::Fine(path.display().to_string()), Some(program)),
+        Err(error) => {
+            let remedy = format!("reinstall rocclr, and the LLVM, clang and lld {llvm} it needs");
+            (Finding::Failed(error.to_string(), remedy), None)
+        }
+    }
+}
+
+fn cache() -> Finding {
+    let unusable = |problem: String| {
+        Finding::Missing(
+            format!("{problem}, so every run compiles its kernels again"),
+            "set CLR_CACHE_DIR to a folder that you can write".into(),
+        )
+    };
+    let Some(folder) = rocclr::cache::directory() else {
+        return unusable("none of CLR_CACHE_DIR, XDG_CACHE_HOME and HOME is set".into());
+    };
+    let created = DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder);
+    match created.and_then(|()| tempfile::tempfile_in(&folder)) {
+        Ok(_) => Finding::Fine(folder.display().to_string()),
+        Err(error) => unusable(format!("cannot write in {}: {error}", folder.display())),
+    }
+}
+
+fn try_out(device: &'static Device, program: Option<&Arc<Program>>) -> Finding {
+    let info = device.info();
+    let summary = format!(
+        "{} ({}, {} compute units, {:.1} GiB)",
+        info.name,
+        info.architecture,
+        info.compute_units,
+        info.memory_size as f64 / f64::from(1 << 30)
+    );
+    let Some(program) = program else {
+        let problem = format!("{summary} was not tried");
+        return Finding::Failed(problem, "repair the compiler first".into());
+    };
+    match trial::run(program, device) {
+        Ok(()) => Finding::Fine(format!("{summary} ran a kernel")),
+        Err(error) => Finding::Failed(
+            format!("{summary} did not run a kernel:\n{error}"),
+            "repair what the message names, or leave this kind out of CLR_DEVICES".into(),
+        ),
+    }
+}
