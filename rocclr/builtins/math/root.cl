@@ -4,7 +4,8 @@
 #include "math/log.h"
 
 BUILTIN real sqrt(real x) { return SQRT(x); }
-BUILTIN real rsqrt(real x) { return 1 / SQRT(x); }
+/* The primitive is within the 2 ULP that OpenCL and CUDA allow. */
+BUILTIN real rsqrt(real x) { return BY_PRECISION(__clr_fast_rsqrt(x), 1 / SQRT(x)); }
 
 #define Cube BY_PRECISION(CubeFloat, CubeDouble)
 
