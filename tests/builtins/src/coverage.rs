@@ -1,0 +1,117 @@
+//! The library defines what clang declares, and needs nothing that a device lacks.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+
+use clr_test_support::{Run, scratch, staged};
+use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX, LIBEXEC};
+use rocclr_version::LLVM;
+
+/// What docs/builtins.md lists as complete. clang's header does not parse without images.
+const FEATURES: &str = "-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,+__opencl_c_images,\
+    +cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,\
+    +cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,\
+    +cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,\
+    +__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,\
+    +__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices,\
+    +cl_khr_subgroups,+__opencl_c_subgroups,+cl_khr_subgroup_shuffle,\
+    +cl_khr_subgroup_shuffle_relative,+cl_khr_subgroup_ballot,+cl_khr_subgroup_non_uniform_vote";
+
+/// The symbols that the lines of LLVM assembly starting with `keyword` introduce.
+fn symbols<'a>(assembly: &'a str, keyword: &str) -> BTreeSet<&'a str> {
+    let lines = assembly.lines().filter(|line| line.starts_with(keyword));
+    let name = |line: &'a str| line.split_once('@')?.1.split(['(', ' ']).next();
+    lines.filter_map(name).collect()
+}
+
+fn library(file: &str) -> String {
+    let run = Run::new(format!("llvm-dis-{LLVM}")).arg(staged(LIBEXEC).join(file));
+    run.args(["-o", "-"]).succeeds().stdout
+}
+
+/// LLVM assembly that calls every overload in clang's header, as a kernel would name it.
+fn call_everything(standard: &str, more_features: &str) -> String {
+    let folder = scratch();
+    let clang = |source: &str, arguments: &[&str]| {
+        let file = folder.path().join("calls.cl");
+        fs::write(&file, source).unwrap();
+        let run = Run::new(format!("clang-{LLVM}"))
+            .args(["-cc1", "-triple", "spir64", "-finclude-default-header"])
+            .arg(format!("-cl-std={standard}"))
+            .arg(format!("-cl-ext={FEATURES}{more_features}"));
+        run.args(arguments).arg(file).succeeds().stdout
+    };
+    let mut calls = String::new();
+    let dump = clang("", &["-ast-dump"]);
+    let declarations = dump.lines().filter(|line| line.contains("-FunctionDecl"));
+    for (index, line) in declarations.enumerate() {
+        // A line ends with: name 'result (type, type)'
+        let (head, signature) = line.split_once(" '").unwrap();
+        let name = head.rsplit(' ').next().unwrap();
+        if name.contains("image") || name == "printf" || name.starts_with("__") {
+            continue;
+        }
+        let types = signature.split(['(', ')']).nth(1).unwrap().split(", ");
+        let (mut variables, mut arguments) = (String::new(), Vec::new());
+        for (position, of_type) in types.filter(|&of_type| of_type != "void").enumerate() {
+            write!(variables, "{of_type} a{position}; ").unwrap();
+            arguments.push(format!("a{position}"));
+        }
+        let arguments = arguments.join(", ");
+        writeln!(
+            calls,
+            "void f{index}(void) {{ {variables}{name}({arguments}); }}"
+        )
+        .unwrap();
+    }
+    let arguments = ["-fdeclare-opencl-builtins", "-O0", "-emit-llvm", "-o", "-"];
+    clang(&calls, &arguments)
+}
+
+#[test]
+fn every_declared_builtin_is_defined() {
+    let callers = [
+        call_everything("CL1.2", ""),
+        call_everything("CL3.0", ""),
+        call_everything("CL3.0", ",+__opencl_c_generic_address_space"),
+    ];
+    let mut needed: BTreeSet<_> = callers
+        .iter()
+        .flat_map(|ir| symbols(ir, "declare"))
+        .collect();
+    needed.retain(|name| !name.starts_with("llvm."));
+    assert!(
+        needed.len() > 9000,
+        "only {} builtins were found",
+        needed.len()
+    );
+    for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
+        let assembly = library(file);
+        let defined = &symbols(&assembly, "define") | &symbols(&assembly, "@");
+        let missing: Vec<_> = needed.difference(&defined).collect();
+        assert!(missing.is_empty(), "{file} lacks {missing:?}");
+    }
+}
+
+/// NVPTX cannot lower these, and on the CPU each would be a call to libm for every lane.
+#[test]
+fn nothing_needs_a_maths_library() {
+    let banned = [
+        "sin", "cos", "tan", "sincos", "exp", "exp2", "exp10", "log", "log2", "log10", "pow",
+        "ldexp", "frexp",
+    ];
+    for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
+        let assembly = library(file);
+        assert!(!assembly.contains("= frem "), "{file} uses frem");
+        for name in symbols(&assembly, "declare") {
+            let intrinsic = name
+                .strip_prefix("llvm.")
+                .and_then(|rest| rest.split('.').next());
+            let supplied =
+                intrinsic.map_or(name.starts_with("__clr_"), |stem| !banned.contains(&stem));
+            let used = || assembly.matches(&format!("@{name}(")).count() > 1;
+            assert!(supplied || !used(), "{file} needs {name}");
+        }
+    }
+}
