@@ -2,11 +2,6 @@
  * They only call the scalar function, so they follow a device that replaces it. */
 #include "overloads.h"
 
-#define BY_COMPONENT(N, Result, expression)                                \
-    Result##N result;                                                      \
-    _Pragma("unroll") for (int i = 0; i < N; i++) result[i] = expression; \
-    return result;
-
 #define UNARY_OF_WIDTH(N, name, Result, T) \
     BUILTIN Result##N name(T##N x) { BY_COMPONENT(N, Result, name(x[i])) }
 #define UNARY_TO(name, Result, T) BUILTIN Result name(T); EACH_WIDTH(UNARY_OF_WIDTH, name, Result, T)

@@ -290,7 +290,7 @@ fn rounding_and_arithmetic() {
             by_magnitude(s, Greater, s.x.max(s.y))
         }),
         exact("minmag(x, y) + 0", |s| by_magnitude(s, Less, s.x.min(s.y))),
-        exact("sign(x)", |s| match s.x {
+        exact("isnan(x) ? sign(x) + 0 : sign(x)", |s| match s.x {
             0.0 => s.x,
             x if x.is_nan() => 0.0,
             x => x.signum(),
