@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::install::Layout;
 use crate::packages::{Description, Package};
@@ -101,8 +101,28 @@ impl Builder<'_> {
             .chain(siblings);
         let arguments = arguments.map(PathBuf::from).chain(binaries.iter().cloned());
         let command = duct::cmd("dpkg-shlibdeps", arguments).dir(&self.folder);
-        let found = process::read("find its libraries", &command.env_remove("LD_LIBRARY_PATH"))?;
-        Ok(found.strip_prefix("shlibs:Depends=").map(str::to_owned))
+        let command = command
+            .env_remove("LD_LIBRARY_PATH")
+            .stdout_capture()
+            .stderr_capture();
+        let output = command
+            .unchecked()
+            .run()
+            .context("could not start dpkg-shlibdeps")?;
+        // It remarks on every use of the private library that its soname has no version.
+        let remarks = String::from_utf8_lossy(&output.stderr);
+        for remark in remarks
+            .lines()
+            .filter(|line| !line.contains("'librocclr.so'"))
+        {
+            eprintln!("{remark}");
+        }
+        ensure!(output.status.success(), "could not find its libraries");
+        let found = String::from_utf8(output.stdout)?;
+        Ok(found
+            .trim_end()
+            .strip_prefix("shlibs:Depends=")
+            .map(str::to_owned))
     }
 
     fn control_files(&self, package: &Package, files: &Tree, libraries: Option<String>) -> Tree {
