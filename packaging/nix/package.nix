@@ -1,0 +1,71 @@
+# The install tree of `cargo xtask install`, with the .icd file in an output of its own.
+{
+  lib,
+  pkgs,
+  rustPlatform,
+  makeWrapper,
+  ocl-icd,
+  opencl-headers,
+  src,
+}:
+
+let
+  versions = lib.importTOML ../../versions.toml;
+  llvmPackages = pkgs."llvmPackages_${toString versions.llvm.major}";
+in
+rustPlatform.buildRustPackage {
+  pname = "clr-rs";
+  inherit (versions.project) version;
+  inherit src;
+  cargoLock.lockFile = ../../Cargo.lock;
+
+  outputs = [ "out" "icd" ];
+
+  nativeBuildInputs = [ makeWrapper llvmPackages.llvm.dev ];
+  buildInputs = [ llvmPackages.llvm llvmPackages.libclang ocl-icd opencl-headers ];
+
+  env = {
+    CLR_CLANG_LIBDIR = "${lib.getLib llvmPackages.libclang}/lib";
+    CLR_LIBCLC = "${llvmPackages.libclc}/share/clc/nvptx64--.bc";
+    CLR_LLD = "${llvmPackages.lld}/bin/ld.lld";
+  };
+
+  buildPhase = ''
+    runHook preBuild
+    cargo xtask build
+    runHook postBuild
+  '';
+
+  installPhase = ''
+    runHook preInstall
+    cargo xtask install --prefix "$out"
+    mkdir "$icd"
+    mv "$out/etc" "$icd"
+    # The hardening flags that nixpkgs' clang adds do not exist for device code.
+    wrapProgram "$out/bin/hipcc" \
+      --set-default HIP_CLANG_PATH ${llvmPackages.clang}/bin \
+      --set NIX_HARDENING_ENABLE ""
+    runHook postInstall
+  '';
+
+  # The tests need the install tree, so the examples run against the installed one instead.
+  doCheck = false;
+  doInstallCheck = true;
+  installCheckPhase = ''
+    runHook preInstallCheck
+    export CLR_CACHE_DIR="$TMPDIR/kernels" OCL_ICD_VENDORS="$icd/etc/OpenCL/vendors"
+    $CC opencl/examples/saxpy.c -o opencl-saxpy -lOpenCL -lm
+    ./opencl-saxpy
+    "$out/bin/hipcc" hipamd/examples/saxpy.hip -o hip-saxpy
+    ./hip-saxpy
+    runHook postInstallCheck
+  '';
+
+  meta = {
+    description = "OpenCL and HIP for the CPU and for GPUs";
+    # The builtin library includes bitcode from libclc.
+    license = [ lib.licenses.mit lib.licenses.asl20 lib.licenses.llvm-exception ];
+    mainProgram = "clr";
+    platforms = [ "x86_64-linux" ];
+  };
+}
