@@ -35,6 +35,7 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     stage.graft("lib", libraries(workspace)?);
     let headers = Tree::read(&workspace.root.join("hipamd/include"))?;
     stage.graft("include", headers);
+    stage.add("include/hip/hip_version.h", hip_version_header());
     // A bare name keeps the tree relocatable; the loader finds it through LD_LIBRARY_PATH.
     stage.add(ICD_FILE, Entry::Data(format!("{OPENCL_DRIVER}\n").into()));
 
@@ -44,6 +45,18 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let compiler = folder.join(LIBEXEC).join(COMPILER);
     stage.graft(LIBEXEC, builtins::build(workspace, &compiler, rebuild)?);
     stage.mirror(&folder)
+}
+
+fn hip_version_header() -> Entry {
+    let [major, minor, patch] = rocclr_version::HIP_API;
+    let text = format!(
+        "/* The level of the HIP API. */\n#pragma once\n\n\
+         #define HIP_VERSION_MAJOR {major}\n\
+         #define HIP_VERSION_MINOR {minor}\n\
+         #define HIP_VERSION_PATCH {patch}\n\
+         #define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)\n"
+    );
+    Entry::Data(text.into())
 }
 
 fn libraries(workspace: &Workspace) -> Result<Tree> {
