@@ -1,0 +1,176 @@
+//! The clang offload bundle in which hipcc stores device code.
+//!
+//! Executables hold these bytes, so every version that was ever written must stay readable.
+//! `docs/hip.md` describes the format.
+
+use std::fmt;
+
+/// The version of the portable form that hipcc writes, and the newest that the runtime reads.
+pub const VERSION: u32 = 1;
+
+/// The wave sizes that portable code is compiled for.
+pub const WAVE_SIZES: [u32; 2] = [32, 64];
+
+const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const COMPRESSED_MAGIC: &[u8] = b"CCOB";
+const PORTABLE_PREFIX: &str = "hip-spirv64-clr-portable-v";
+const CODE_ALIGN: usize = 8;
+
+/// A bundle in memory carries no total size, so these limits are all that bounds a damaged table.
+const MAX_ENTRIES: usize = 1024;
+const MAX_ID_LENGTH: usize = 1024;
+const MAX_OFFSET: usize = 1 << 40;
+
+/// Why a bundle yields no code.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Error {
+    NotABundle,
+    Compressed,
+    Damaged,
+    /// No entry suits the device. These are the IDs of the bundle's device entries.
+    NoCode(Vec<String>),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let remedy = "build it with the hipcc of this installation";
+        match self {
+            Self::NotABundle => write!(f, "the code is not an offload bundle; {remedy}"),
+            Self::Compressed => write!(f, "the code is in a compressed bundle; {remedy}"),
+            Self::Damaged => write!(f, "the offload bundle is damaged"),
+            Self::NoCode(ids) if ids.is_empty() => write!(f, "the bundle holds no device code"),
+            Self::NoCode(ids) => {
+                write!(f, "the bundle holds only {}; {remedy}", ids.join(", "))
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn portable_id(version: u32, wave_size: u32) -> String {
+    format!("{PORTABLE_PREFIX}{version}-wave{wave_size}")
+}
+
+/// Bundles portable bitcode, given with its wave size. Equal variants are stored once.
+pub fn write(variants: &[(u32, &[u8])]) -> Vec<u8> {
+    let host = format!("host-{}-unknown-linux-gnu-", std::env::consts::ARCH);
+    let mut entries = vec![(host, &[][..])];
+    entries.extend(
+        variants
+            .iter()
+            .map(|&(wave, code)| (portable_id(VERSION, wave), code)),
+    );
+
+    let word = |value: usize| (value as u64).to_le_bytes();
+    let table_size: usize = entries.iter().map(|(id, _)| 24 + id.len()).sum();
+    let mut table = [MAGIC, &word(entries.len())].concat();
+    let mut bundle = vec![0; table.len() + table_size];
+    let mut stored: Vec<(&[u8], usize)> = Vec::new();
+    for (id, code) in entries {
+        let earlier = stored.iter().find(|(other, _)| *other == code);
+        let offset = earlier.map(|&(_, offset)| offset).unwrap_or_else(|| {
+            let offset = bundle.len().next_multiple_of(CODE_ALIGN);
+            bundle.resize(offset, 0);
+            bundle.extend(code);
+            offset
+        });
+        stored.push((code, offset));
+        table.extend([offset, code.len(), id.len()].into_iter().flat_map(word));
+        table.extend(id.as_bytes());
+    }
+    bundle[..table.len()].copy_from_slice(&table);
+    bundle
+}
+
+/// The entries of a bundle.
+pub struct Bundle<'a> {
+    entries: Vec<(String, &'a [u8])>,
+}
+
+impl<'a> Bundle<'a> {
+    /// Reads a bundle of known length.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::read(|offset, size| bytes.get(offset..)?.get(..size))
+    }
+
+    /// Reads a bundle through `bytes(offset, size)`, which is asked only for what the bytes before
+    /// have announced.
+    pub fn read(bytes: impl Fn(usize, usize) -> Option<&'a [u8]>) -> Result<Self, Error> {
+        let starts_with = |magic: &[u8]| {
+            (0..magic.len()).all(|index| bytes(index, 1) == Some(&magic[index..=index]))
+        };
+        if starts_with(COMPRESSED_MAGIC) {
+            return Err(Error::Compressed);
+        }
+        if !starts_with(MAGIC) {
+            return Err(Error::NotABundle);
+        }
+        Self::read_table(&bytes).ok_or(Error::Damaged)
+    }
+
+    fn read_table(bytes: &impl Fn(usize, usize) -> Option<&'a [u8]>) -> Option<Self> {
+        let word = |at, limit| {
+            let value = u64::from_le_bytes(bytes(at, 8)?.try_into().ok()?);
+            usize::try_from(value).ok().filter(|&value| value <= limit)
+        };
+        let mut entries = Vec::new();
+        let mut at = MAGIC.len() + 8;
+        for _ in 0..word(MAGIC.len(), MAX_ENTRIES)? {
+            let code = bytes(word(at, MAX_OFFSET)?, word(at + 8, MAX_OFFSET)?)?;
+            let id = bytes(at + 24, word(at + 16, MAX_ID_LENGTH)?)?;
+            at += 24 + id.len();
+            entries.push((String::from_utf8_lossy(id).into_owned(), code));
+        }
+        Some(Self { entries })
+    }
+
+    /// The newest portable bitcode for `wave_size` that this release understands.
+    pub fn portable(&self, wave_size: u32) -> Result<&'a [u8], Error> {
+        let found = (1..=VERSION).rev().find_map(|version| {
+            let wanted = portable_id(version, wave_size);
+            self.entries.iter().find(|(id, _)| *id == wanted)
+        });
+        found.map(|&(_, code)| code).ok_or_else(|| {
+            let ids = self.entries.iter().map(|(id, _)| id.clone());
+            Error::NoCode(ids.filter(|id| !id.starts_with("host-")).collect())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_wave_size_gets_its_own_variant() {
+        let bytes = write(&[(32, b"narrow"), (64, b"wide")]);
+        let bundle = Bundle::parse(&bytes).unwrap();
+        assert_eq!(bundle.portable(32).unwrap(), b"narrow");
+        assert_eq!(bundle.portable(64).unwrap(), b"wide");
+    }
+
+    #[test]
+    fn equal_variants_are_stored_once() {
+        let code = [7; 1000];
+        let bytes = write(&[(32, &code), (64, &code)]);
+        assert!(bytes.len() < 2 * code.len());
+        assert_eq!(Bundle::parse(&bytes).unwrap().portable(64).unwrap(), code);
+    }
+
+    #[test]
+    fn a_newer_version_is_named_and_not_run() {
+        let mut bytes = write(&[(32, b"code")]);
+        let at = bytes.windows(3).position(|part| part == b"-v1").unwrap();
+        bytes[at + 2] = b'9';
+        let error = Bundle::parse(&bytes).unwrap().portable(32).unwrap_err();
+        assert_eq!(error, Error::NoCode(vec![portable_id(9, 32)]));
+    }
+
+    #[test]
+    fn every_truncation_is_an_error() {
+        let bytes = write(&[(32, b"code")]);
+        assert!((0..bytes.len()).all(|length| Bundle::parse(&bytes[..length]).is_err()));
+        assert_eq!(Bundle::parse(b"CCOB..").err(), Some(Error::Compressed));
+    }
+}

@@ -1,0 +1,45 @@
+/* The platform macro, and the qualifiers that say where code and data live. */
+#pragma once
+
+#if defined(__HIP_PLATFORM_NVIDIA__)
+#error "clr-rs reaches NVIDIA GPUs through its own runtime; do not define __HIP_PLATFORM_NVIDIA__"
+#endif
+
+/* This names the interface, not the hardware: it holds on every device. */
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__ 1
+#endif
+
+#ifdef __HIP__
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+
+/* Only the most threads in a block is kept; further arguments are hints for one kind of GPU. */
+#define __CLR_FIRST(first, ...) first
+#define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, __CLR_FIRST(__VA_ARGS__, 0))))
+
+#define __CLR_DEVICE static __device__ inline __attribute__((always_inline))
+
+#else
+
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+
+#endif
+
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#define __CLR_ANYWHERE __host__ __device__ inline __attribute__((always_inline))
+
+#define HIP_SYMBOL(variable) variable

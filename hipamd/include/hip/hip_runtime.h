@@ -1,0 +1,33 @@
+/* All of HIP: the runtime API and, in a HIP source, the device language. */
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_vector_types.h>
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef __HIP__
+
+#include <hip/detail/prelude.h>
+
+#include <hip/detail/atomics.h>
+#include <hip/detail/barriers.h>
+#include <hip/detail/coordinates.h>
+#include <hip/detail/features.h>
+#include <hip/detail/integer.h>
+#include <hip/detail/warp.h>
+
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+
+/* The outer macro lets HIP_KERNEL_NAME expand, inside parentheses that keep its commas. */
+#define hipLaunchKernelGGL(kernel, ...) __CLR_LAUNCH((kernel), __VA_ARGS__)
+#define __CLR_LAUNCH(kernel, grid, block, shared, stream, ...) \
+    do {                                                       \
+        kernel<<<(grid), (block), (shared), (stream)>>>(__VA_ARGS__); \
+    } while (0)
+
+#endif

@@ -1,0 +1,84 @@
+//! The C boundary: the one wrapper that every call passes through.
+
+mod arguments;
+#[cfg(test)]
+mod exports;
+#[macro_use]
+mod handle;
+
+pub use arguments::{Dim3, Out, Pointer, Text};
+pub use handle::{Handle, Object, Table};
+
+use crate::error::{Code, Result};
+use crate::settings::SETTINGS;
+use crate::{log, process, thread};
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Declares C functions as `NAME(PARAMETERS) => HANDLER;`.
+///
+/// The handler gives a `Result<()>`, which the function returns as a `hipError_t`. With `-> TYPE`
+/// it gives a `Result<TYPE>`, and the function returns the type's default for an error.
+/// `NAME | TWIN` adds a twin in which the null stream is the thread's own.
+macro_rules! entry_points {
+    (@function $name:ident ($($argument:ident: $type:ty),* $(,)?) -> $reply:ty => $body:expr) => {
+        #[unsafe(export_name = concat!("clr_hip_", stringify!($name)))]
+        #[allow(non_snake_case)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> $reply {
+            let arguments: &[&dyn std::fmt::Debug] = &[$(&$argument),*];
+            $crate::boundary::call(stringify!($name), arguments, || $body).unwrap_or_default()
+        }
+    };
+    (@function $name:ident ($($argument:ident: $type:ty),* $(,)?) => $body:expr) => {
+        #[unsafe(export_name = concat!("clr_hip_", stringify!($name)))]
+        #[allow(non_snake_case)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> $crate::error::Code {
+            let arguments: &[&dyn std::fmt::Debug] = &[$(&$argument),*];
+            $crate::boundary::call(stringify!($name), arguments, || $body).into()
+        }
+    };
+    (@arity ($($argument:ident: $type:ty),* $(,)?)) => {
+        <[&str]>::len(&[$(stringify!($argument)),*])
+    };
+    ($($name:ident $(| $twin:ident)? ($($parameters:tt)*) $(-> $reply:ty)? => $body:expr;)*) => {
+        entry_points!(@all $($name [$($twin)?] ($($parameters)*) [$($reply)?] $body;)*);
+    };
+    (@all $($name:ident [$($twin:ident)?] $parameters:tt [$($reply:ty)?] $body:expr;)*) => {
+        $(
+            entry_points!(@function $name $parameters $(-> $reply)? => $body);
+            $(entry_points!(@function $twin $parameters => $crate::thread::with_own_stream(|| $body));)?
+        )*
+
+        /// The name and the number of parameters of each function declared here.
+        #[cfg(test)]
+        pub const DECLARED: &[(&str, usize)] = &[$(
+            (stringify!($name), entry_points!(@arity $parameters)),
+            $((stringify!($twin), entry_points!(@arity $parameters)),)?
+        )*];
+    };
+}
+
+/// Runs a handler. It contains panics, records the thread's last error and logs the call.
+#[inline]
+pub fn call<T: Debug>(
+    name: &str,
+    arguments: &[&dyn Debug],
+    handler: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    // The panic hook has printed the message.
+    let result = catch_unwind(AssertUnwindSafe(handler)).unwrap_or(Err(Code::Unknown));
+    if let Err(code) = result
+        && code != Code::NotReady
+    {
+        thread::set_last_error(code);
+    }
+    // In a forked child, another thread may have held the lock of the standard error stream.
+    if SETTINGS.log_level >= log::CALLS && !process::is_forked() {
+        log::call(
+            name,
+            arguments,
+            result.as_ref().map(|value| value as &dyn Debug),
+        );
+    }
+    result
+}

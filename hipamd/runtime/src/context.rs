@@ -1,0 +1,130 @@
+//! What HIP keeps for one device: its streams, loaded programs, flags and failure.
+
+use crate::error::{Code, Result};
+use crate::registry::Loaded;
+use crate::stream::Stream;
+use crate::{process, thread};
+use parking_lot::{Mutex, RwLock};
+use rocclr::{Device, Priority};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+pub struct Context {
+    pub ordinal: i32,
+    pub device: &'static Device,
+    /// From `hipSetDeviceFlags`.
+    pub flags: AtomicU32,
+    pub loaded: RwLock<Loaded>,
+    /// Counts the commands of all blocking streams, so that the null stream sees new ones at once.
+    pub blocking_commands: AtomicU64,
+    null_stream: OnceLock<Arc<Stream>>,
+    /// Every other stream that has a handle or unfinished work.
+    streams: Mutex<Vec<Arc<Stream>>>,
+    has_failed: AtomicBool,
+    failure: Mutex<Option<Code>>,
+}
+
+impl Context {
+    pub fn new(ordinal: i32, device: &'static Device) -> Self {
+        Self {
+            ordinal,
+            device,
+            flags: AtomicU32::new(0),
+            loaded: RwLock::default(),
+            blocking_commands: AtomicU64::new(0),
+            null_stream: OnceLock::new(),
+            streams: Mutex::default(),
+            has_failed: AtomicBool::new(false),
+            failure: Mutex::new(None),
+        }
+    }
+
+    pub fn get(ordinal: i32) -> Result<&'static Self> {
+        let contexts = process::contexts()?;
+        contexts.get(ordinal as usize).ok_or_else(|| {
+            let last = contexts.len() - 1;
+            Code::InvalidDevice.because(format_args!("{ordinal} is not from 0 to {last}"))
+        })
+    }
+
+    pub fn current() -> Result<&'static Self> {
+        Self::get(thread::device())
+    }
+
+    pub fn null_stream(&'static self) -> Result<&'static Arc<Stream>> {
+        if let Some(stream) = self.null_stream.get() {
+            return Ok(stream);
+        }
+        let stream = Stream::new(self, crate::stream::Kind::Null, Priority::Normal)?;
+        Ok(self.null_stream.get_or_init(|| stream))
+    }
+
+    /// The null stream, if it has been used.
+    pub fn started_null_stream(&self) -> Option<&Arc<Stream>> {
+        self.null_stream.get()
+    }
+
+    pub fn add_stream(&self, stream: Arc<Stream>) {
+        self.streams.lock().push(stream);
+    }
+
+    /// All streams but the null stream.
+    pub fn streams(&self) -> Vec<Arc<Stream>> {
+        self.streams.lock().clone()
+    }
+
+    /// Forgets the destroyed streams whose work has ended.
+    pub fn prune_streams(&self) {
+        let destroyed = |stream: &&Arc<Stream>| stream.is_destroyed();
+        let mut ended: Vec<_> = self
+            .streams
+            .lock()
+            .iter()
+            .filter(destroyed)
+            .cloned()
+            .collect();
+        ended.retain(|stream| stream.is_idle());
+        if !ended.is_empty() {
+            let has_ended =
+                |stream: &Arc<Stream>| ended.iter().any(|other| Arc::ptr_eq(other, stream));
+            self.streams.lock().retain(|stream| !has_ended(stream));
+        }
+    }
+
+    /// Waits for each stream's work, whether or not it succeeds.
+    pub fn finish(&self) -> Result<()> {
+        self.null_stream
+            .get()
+            .into_iter()
+            .chain(&self.streams())
+            .try_for_each(|stream| stream.finish())?;
+        self.prune_streams();
+        Ok(())
+    }
+
+    /// Records that work has failed. What the device has computed since cannot be trusted, so the
+    /// first failure stays until a reset.
+    pub fn fail(&self, error: rocclr::Error) {
+        self.failure.lock().get_or_insert_with(|| error.into());
+        self.has_failed.store(true, Ordering::Release);
+    }
+
+    /// The failure, if work has failed.
+    pub fn check(&self) -> Result<()> {
+        match self.has_failed.load(Ordering::Acquire) {
+            true => self.failure.lock().map_or(Ok(()), Err),
+            false => Ok(()),
+        }
+    }
+
+    pub fn clear_failure(&self) {
+        self.has_failed.store(false, Ordering::Release);
+        *self.failure.lock() = None;
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        self.ordinal == other.ordinal
+    }
+}

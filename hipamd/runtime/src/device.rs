@@ -1,0 +1,65 @@
+//! Starting the runtime, and choosing, synchronising and resetting devices.
+
+use crate::boundary::{Object, Out};
+use crate::context::Context;
+use crate::error::{Code, Result, check_flags};
+use crate::event::Event;
+use crate::stream::Stream;
+use crate::{module, process, ranges, thread};
+use std::sync::atomic::Ordering::Relaxed;
+
+entry_points! {
+    hipInit(flags: u32) => check_flags(flags, 0).and_then(|()| process::contexts().map(drop));
+    hipDriverGetVersion(version: Out<u32>) => version.set(VERSION);
+    hipRuntimeGetVersion(version: Out<u32>) => version.set(VERSION);
+    hipGetDeviceCount(count: Out<i32>) => get_count(count);
+    hipGetDevice(device: Out<i32>) => device.set(Context::current()?.ordinal);
+    hipSetDevice(device: i32) => Context::get(device).map(|_| thread::set_device(device));
+    hipDeviceGet(device: Out<i32>, ordinal: i32) => device.set(Context::get(ordinal)?.ordinal);
+    hipSetDeviceFlags(flags: u32) => set_flags(flags);
+    hipGetDeviceFlags(flags: Out<u32>) => flags.set(Context::current()?.flags.load(Relaxed));
+    hipDeviceSynchronize() => synchronize(Context::current()?);
+    hipDeviceReset() => reset(Context::current()?);
+}
+
+const VERSION: u32 = {
+    let [major, minor, patch] = rocclr_version::HIP_API;
+    major * 10_000_000 + minor * 100_000 + patch
+};
+
+const SCHEDULE_FLAGS: u32 = 0x7;
+const DEVICE_FLAGS: u32 = 0x1f;
+
+fn get_count(count: Out<i32>) -> Result<()> {
+    count.set(0)?;
+    count.set(process::contexts()?.len() as i32)
+}
+
+fn set_flags(flags: u32) -> Result<()> {
+    check_flags(flags, DEVICE_FLAGS)?;
+    if (flags & SCHEDULE_FLAGS).count_ones() > 1 {
+        return Err(Code::InvalidValue.because("the flags name several schedules"));
+    }
+    Context::current()?.flags.store(flags, Relaxed);
+    Ok(())
+}
+
+fn synchronize(context: &Context) -> Result<()> {
+    context.finish()?;
+    context.check()
+}
+
+fn reset(context: &'static Context) -> Result<()> {
+    context.finish()?;
+    for stream in Stream::table().remove_where(|stream| stream.context == context) {
+        stream.destroy();
+    }
+    Event::table().remove_where(|event| event.context == context);
+    module::remove_all(context);
+    // The next use loads each program again, with its variables as they were at first.
+    drop(std::mem::take(&mut *context.loaded.write()));
+    ranges::remove_where(|block| block.context == context && !block.survives_reset());
+    context.flags.store(0, Relaxed);
+    context.clear_failure();
+    Ok(())
+}

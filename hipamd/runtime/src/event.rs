@@ -1,0 +1,148 @@
+//! Events: points in a stream that the host or another stream can wait for, and their times.
+
+use crate::boundary::{Handle, Out};
+use crate::context::Context;
+use crate::error::{Code, Result, check_flags};
+use crate::stream::{Stream, StreamId};
+use crate::thread;
+use parking_lot::Mutex;
+use rocclr::{Status, Tracking};
+use std::sync::{Arc, Weak};
+
+entry_points! {
+    hipEventCreate(event: Out<EventId>) => event.set_with(|| create(0));
+    hipEventCreateWithFlags(event: Out<EventId>, flags: u32) => event.set_with(|| create(flags));
+    hipEventDestroy(event: EventId) => event.remove().map(drop);
+    hipEventRecord | hipEventRecord_spt(event: EventId, stream: StreamId) =>
+        event.get()?.record(&stream.resolve()?);
+    hipEventQuery(event: EventId) => event.get()?.query();
+    hipEventSynchronize(event: EventId) => event.get()?.synchronize();
+    hipEventElapsedTime(milliseconds: Out<f32>, start: EventId, stop: EventId) =>
+        milliseconds.set_with(|| elapsed(&*start.get()?, &*stop.get()?));
+    hipStreamWaitEvent | hipStreamWaitEvent_spt(stream: StreamId, event: EventId, flags: u32) =>
+        event.get()?.hold(&*stream.resolve()?, flags);
+}
+
+type EventId = Handle<Event>;
+
+const BLOCKING_SYNC: u32 = 0x1;
+const DISABLE_TIMING: u32 = 0x2;
+const INTERPROCESS: u32 = 0x4;
+/// Each chooses the scope of the event's fence. Events here always release to the system.
+const FENCE_FLAGS: u32 = 0xe000_0000;
+
+pub struct Event {
+    pub context: &'static Context,
+    tracking: Tracking,
+    newest: Mutex<Option<Record>>,
+}
+
+object!(Event, b'E', "event");
+
+#[derive(Clone)]
+struct Record {
+    marker: rocclr::Event,
+    stream: Weak<Stream>,
+}
+
+fn create(flags: u32) -> Result<EventId> {
+    check_flags(
+        flags,
+        BLOCKING_SYNC | DISABLE_TIMING | INTERPROCESS | FENCE_FLAGS,
+    )?;
+    if (flags & FENCE_FLAGS).count_ones() > 1 {
+        return Err(Code::InvalidValue.because("the flags name several fence scopes"));
+    }
+    if flags & (INTERPROCESS | DISABLE_TIMING) == INTERPROCESS {
+        return Err(Code::InvalidValue.because("hipEventInterprocess needs hipEventDisableTiming"));
+    }
+    Handle::new(Arc::new(Event {
+        context: Context::current()?,
+        tracking: if flags & DISABLE_TIMING == 0 {
+            Tracking::Timed
+        } else {
+            Tracking::Event
+        },
+        newest: Mutex::new(None),
+    }))
+}
+
+impl Event {
+    fn newest(&self) -> Option<Record> {
+        self.newest.lock().clone()
+    }
+
+    fn record(&self, stream: &Arc<Stream>) -> Result<()> {
+        if stream.context != self.context {
+            return Err(
+                Code::InvalidHandle.because("the event and the stream are on different devices")
+            );
+        }
+        let marker = stream.enqueue_marker(None, self.tracking)?;
+        *self.newest.lock() = marker.map(|marker| Record {
+            marker,
+            stream: Arc::downgrade(stream),
+        });
+        Ok(())
+    }
+
+    /// Makes the later work of `stream` wait for the newest record.
+    fn hold(&self, stream: &Stream, flags: u32) -> Result<()> {
+        check_flags(flags, 0)?;
+        match self.newest() {
+            Some(record) => stream
+                .enqueue_marker(Some(record.marker), Tracking::None)
+                .map(drop),
+            None => Ok(()),
+        }
+    }
+
+    fn query(&self) -> Result<()> {
+        self.newest().map_or(Ok(()), |record| self.outcome(&record))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let Some(record) = self.newest() else {
+            return Ok(());
+        };
+        thread::check_may_wait()?;
+        // A failure is read from the marker's status next.
+        let _ = record.marker.wait();
+        self.outcome(&record)
+    }
+
+    fn outcome(&self, record: &Record) -> Result<()> {
+        let status = record.marker.status();
+        record
+            .stream
+            .upgrade()
+            .map_or_else(|| self.context.check(), |stream| stream.check())?;
+        match status {
+            Status::Queued | Status::Submitted => Err(Code::NotReady),
+            Status::Complete => Ok(()),
+            Status::Failed(error) => Err(error.into()),
+        }
+    }
+
+    fn timed_record(&self) -> Result<Record> {
+        let record = self.newest().filter(|_| self.tracking == Tracking::Timed);
+        record.ok_or_else(|| {
+            Code::InvalidHandle.because("the event is not recorded, or has no timing")
+        })
+    }
+
+    /// When the device passed `record`, in nanoseconds.
+    fn time(&self, record: &Record) -> Result<u64> {
+        self.outcome(record)?;
+        Ok(record.marker.times().ok_or(Code::NotReady)?.ended)
+    }
+}
+
+fn elapsed(start: &Event, stop: &Event) -> Result<f32> {
+    if start.context != stop.context {
+        return Err(Code::InvalidHandle.because("the events are on different devices"));
+    }
+    let (first, second) = (start.timed_record()?, stop.timed_record()?);
+    let nanoseconds = stop.time(&second)?.wrapping_sub(start.time(&first)?) as i64;
+    Ok((nanoseconds as f64 / 1e6) as f32)
+}

@@ -1,0 +1,70 @@
+//! The life of the runtime in a process: its start on first use, `fork` and exit.
+
+use crate::context::Context;
+use crate::error::{Code, Result};
+use crate::{settings, thread};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static CONTEXTS: OnceLock<Vec<Context>> = OnceLock::new();
+static FORKED: AtomicBool = AtomicBool::new(false);
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+/// The context of each visible device. The first call finds the devices.
+pub fn contexts() -> Result<&'static [Context]> {
+    check_fork()?;
+    let contexts = CONTEXTS.get_or_init(|| {
+        // SAFETY: the handler only sets a flag, and this library is never unloaded.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+        let devices = settings::visible_devices();
+        // SAFETY: as above. Registered after the drivers' handlers, it runs before them.
+        unsafe { libc::atexit(at_exit) };
+        (0..)
+            .zip(devices)
+            .map(|(ordinal, device)| Context::new(ordinal, device))
+            .collect()
+    });
+    match contexts.is_empty() {
+        true => Err(Code::NoDevice.because("HIP_VISIBLE_DEVICES or CLR_DEVICES leaves none")),
+        false => Ok(contexts),
+    }
+}
+
+/// The contexts, if any call has needed them.
+pub fn started_contexts() -> &'static [Context] {
+    CONTEXTS
+        .get()
+        .filter(|_| !is_forked())
+        .map_or(&[], Vec::as_slice)
+}
+
+/// Whether this is a copy of a process that had started, whose threads and drivers it lacks.
+pub fn is_forked() -> bool {
+    FORKED.load(Relaxed)
+}
+
+pub fn check_fork() -> Result<()> {
+    if is_forked() {
+        Err(Code::NotInitialized)
+    } else {
+        Ok(())
+    }
+}
+
+pub fn is_exiting() -> bool {
+    EXITING.load(Relaxed)
+}
+
+extern "C" fn in_child() {
+    FORKED.store(true, Relaxed);
+}
+
+/// Lets pending work finish while its memory and the drivers are there, and prints its output.
+extern "C" fn at_exit() {
+    EXITING.store(true, Relaxed);
+    if thread::check_may_wait().is_ok() {
+        // The panic hook prints the message, and the exit goes on.
+        let _ =
+            std::panic::catch_unwind(|| started_contexts().iter().try_for_each(Context::finish));
+    }
+}
