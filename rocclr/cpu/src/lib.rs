@@ -1,1 +1,118 @@
 //! The CPU device.
+
+mod fibers;
+mod host;
+mod job;
+mod launch;
+mod memory;
+mod module;
+mod pool;
+mod queue;
+mod tuning;
+mod x86;
+
+use queue::CpuQueue;
+use rocclr_core::backend::{Backend, DeviceQueue, Module, Role, Target, Variant, Work};
+use rocclr_core::cache::Code;
+use rocclr_core::{
+    Address, DeviceInfo, Grid, KernelInfo, KernelLimits, MemoryKind, Priority, Result, Tracking,
+    Transfer, Unavailable,
+};
+use rocclr_format::target::CpuPath;
+use std::sync::Arc;
+
+const LIMITS: KernelLimits = KernelLimits {
+    max_group_size: 1024,
+    private_size: 0,
+    registers: 0,
+};
+
+struct Cpu {
+    info: DeviceInfo,
+    path: CpuPath,
+}
+
+/// The one CPU device. Its threads start with its first work.
+pub fn discover() -> Result<Vec<Box<dyn Backend>>, Unavailable> {
+    Ok(vec![with_path(path_setting())])
+}
+
+/// A CPU device that runs kernels in the given way. All share one thread pool.
+pub fn with_path(path: CpuPath) -> Box<dyn Backend> {
+    Box::new(Cpu {
+        info: host::describe(),
+        path,
+    })
+}
+
+fn path_setting() -> CpuPath {
+    match &*std::env::var_os("CLR_CPU_PATH")
+        .unwrap_or_default()
+        .to_string_lossy()
+    {
+        "" | "vector" => CpuPath::Vector,
+        "loops" => CpuPath::Loops,
+        "fibers" => CpuPath::Fibers,
+        other => {
+            eprintln!(
+                "clr-rs: ignoring CLR_CPU_PATH={other}: the choices are vector, loops and fibers"
+            );
+            CpuPath::Vector
+        }
+    }
+}
+
+impl Backend for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn target(&self) -> Target {
+        Target::Cpu {
+            fingerprint: x86::fingerprint(),
+            path: self.path,
+        }
+    }
+
+    fn allocate(&self, size: usize, _: MemoryKind) -> Result<Address> {
+        if size as u64 > self.info.max_allocation {
+            return Err(rocclr_core::Error::OutOfMemory);
+        }
+        memory::allocate(size)
+    }
+
+    unsafe fn free(&self, address: Address, size: usize, _: MemoryKind) {
+        // SAFETY: passed on from the caller.
+        unsafe { memory::free(address, size) }
+    }
+
+    fn available_memory(&self) -> Result<u64> {
+        Ok(host::available_memory().min(self.info.memory_size))
+    }
+
+    unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        let queue = CpuQueue::new(Priority::Normal);
+        // SAFETY: the caller vouches for the memory, and this waits for the copy.
+        queue.wait(unsafe { queue.submit(Work::Copy(transfer), Tracking::None) }?);
+        Ok(())
+    }
+
+    fn load(&self, code: &Code, role: Role) -> Result<Arc<dyn Module>> {
+        Ok(Arc::new(module::SharedObject::load(code, role)?))
+    }
+
+    fn create_queue(&self, priority: Priority) -> Result<Arc<dyn DeviceQueue>> {
+        Ok(CpuQueue::new(priority))
+    }
+
+    fn variant(&self, grid: &Grid) -> Variant {
+        Variant {
+            group: (grid.offset == [0; 3] && self.path != CpuPath::Fibers)
+                .then_some(grid.group_size),
+        }
+    }
+
+    fn known_limits(&self, _: &KernelInfo) -> Option<KernelLimits> {
+        Some(LIMITS)
+    }
+}

@@ -60,19 +60,6 @@ fn discover(kind: DeviceKind) -> Result<Vec<Box<dyn backend::Backend>>, Unavaila
             remedy: "use the CPU device or an NVIDIA GPU".into(),
         }),
         DeviceKind::Cuda => rocclr_cuda::discover(),
-        DeviceKind::Cpu => {
-            #[allow(dead_code)]
-            fn discover() -> Result<Vec<Box<dyn backend::Backend>>, Unavailable> {
-                Err(Unavailable {
-                    reason: "this build has no CPU device".into(),
-                    remedy: "use a GPU".into(),
-                })
-            }
-            {
-                #[allow(unused_imports)]
-                use rocclr_cpu::*;
-                discover()
-            }
-        }
+        DeviceKind::Cpu => rocclr_cpu::discover(),
     }
 }

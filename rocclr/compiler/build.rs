@@ -1,0 +1,52 @@
+//! Compiles the C++ bridge, links clang, and records where LLVM is installed.
+
+use std::process::Command;
+
+fn main() {
+    let config = std::env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found llvm-config");
+    let ask = |flag| {
+        let output = Command::new(&config)
+            .arg(flag)
+            .output()
+            .expect("llvm-config runs");
+        String::from_utf8(output.stdout)
+            .expect("llvm-config prints text")
+            .trim()
+            .to_owned()
+    };
+    // Distributions that keep clang or lld under a prefix of their own say where.
+    let setting = |name: &str, default: String| {
+        println!("cargo::rerun-if-env-changed={name}");
+        std::env::var(name).unwrap_or(default)
+    };
+    let version = ask("--version");
+    let soname_version = version
+        .rsplit_once('.')
+        .expect("a version has three parts")
+        .0;
+    let clang_libdir = setting("CLR_CLANG_LIBDIR", ask("--libdir"));
+    let resources = setting(
+        "CLR_CLANG_RESOURCE_DIR",
+        format!("{clang_libdir}/clang/{}", rocclr_version::LLVM),
+    );
+    let lld = setting("CLR_LLD", format!("{}/ld.lld", ask("--bindir")));
+
+    println!("cargo::rerun-if-changed=src/llvm/bridge.cpp");
+    cc::Build::new()
+        .cpp(true)
+        .std("c++17")
+        .opt_level(0)
+        .debug(false)
+        .flags([
+            "-isystem",
+            &ask("--includedir"),
+            "-fno-exceptions",
+            "-fno-rtti",
+        ])
+        .file("src/llvm/bridge.cpp")
+        .compile("bridge");
+    println!("cargo::rustc-link-search=native={clang_libdir}");
+    println!("cargo::rustc-link-lib=dylib:+verbatim=libclang-cpp.so.{soname_version}");
+    println!("cargo::rustc-env=CLR_CLANG_RESOURCE_DIR={resources}");
+    println!("cargo::rustc-env=CLR_LLD={lld}");
+}

@@ -1,0 +1,303 @@
+//! Turns each kernel into a function without parameters that runs one work-item, and that reaches
+//! its arguments, the launch and memory through primitives.
+
+use super::primitives::{Primitive, replace_calls};
+use crate::llvm::{Builder, Linkage, Module, Slot, Type, Value};
+use crate::portable::{self, LOCAL_SECTION, Part};
+use anyhow::{Context as _, Result, bail};
+use rocclr_format::cpu::{Context, Failure, SCRATCH_ALIGN};
+use rocclr_format::kernel::{KernelInfo, LOCAL_ALIGN, ParamKind, WAVE_SIZE};
+use std::mem::offset_of;
+
+/// Stands for the start of dynamic local memory until the static part has been laid out.
+const DYNAMIC_LOCAL: &str = "clr.dynamic_local";
+
+/// No group is larger in any dimension.
+const MAX_GROUP_SIZE: u32 = 1024;
+
+/// Gives one function for each kernel. `group` is the group size if it is fixed.
+pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
+    let module = &part.module;
+    reject_foreign_code(module)?;
+    let items = part
+        .kernels
+        .iter()
+        .map(|kernel| wrap(module, kernel))
+        .collect::<Result<_>>()?;
+    for (index, variable) in part.variables.iter().enumerate() {
+        if let Some(variable) = module
+            .variable(&variable.name)
+            .filter(|variable| variable.is_declaration())
+        {
+            replace_variable(variable, |b| {
+                let table = context_field(module, b, Type::ptr(), offset_of!(Context, variables));
+                b.load_field(Type::ptr(), table, index * size_of::<u64>())
+            });
+        }
+    }
+    for variable in module
+        .variables()
+        .into_iter()
+        .filter(|variable| variable.is_in_section(LOCAL_SECTION))
+    {
+        // Were it internal, LLVM would take it for one work-item's own.
+        variable.remove_initializer();
+    }
+    describe_launch(module, group);
+    report_failures(module);
+    for function in module
+        .functions()
+        .into_iter()
+        .filter(|function| function.is_declaration() && function.is_used())
+    {
+        let name = function.name();
+        match Primitive::named(&name) {
+            Some(primitive) if primitive.is_constant() => _ = function.mark_pure(),
+            None if !function.is_intrinsic() => bail!("undefined function {name}"),
+            _ => {}
+        }
+    }
+    Ok(items)
+}
+
+fn reject_foreign_code(module: &Module) -> Result<()> {
+    for instruction in module.instructions() {
+        let (name, within) = (instruction.callee_name(), || {
+            crate::llvm::demangle(&instruction.block().function().name())
+        });
+        if instruction.callee().is_some_and(Value::is_inline_asm) {
+            bail!(
+                "{} has inline assembly, which the CPU device cannot run",
+                within()
+            );
+        }
+        if ["llvm.amdgcn.", "llvm.nvvm.", "llvm.spv."]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+        {
+            bail!("{} uses {name}, which the CPU device cannot run", within());
+        }
+    }
+    Ok(())
+}
+
+pub fn context_field(module: &Module, b: &Builder, ty: Type, offset: usize) -> Value {
+    b.load_field(ty, Primitive::Context.call(module, b), offset)
+}
+
+fn wrap(module: &Module, kernel: &KernelInfo) -> Result<Value> {
+    let function = module
+        .function(&kernel.name)
+        .context("the program has no such kernel")?;
+    function.set_name(&format!("{}.body", kernel.name));
+    function.set_linkage(Linkage::LLVMInternalLinkage);
+    function.set_calling_convention(llvm_sys::LLVMCallConv::LLVMCCallConv);
+    let item = module.declare(&format!("{}.item", kernel.name), Type::void().function(&[]));
+    item.add_attribute(Slot::Function, "convergent", 0);
+    let b = Builder::at_end(item.append_block(""));
+    let block = Primitive::Args.call(module, &b);
+    let mut args = Vec::new();
+    for (index, (param, info)) in function
+        .params()
+        .into_iter()
+        .zip(&kernel.params)
+        .enumerate()
+    {
+        let offset = info.offset as usize;
+        args.push(if portable::indirect_type(function, index).is_some() {
+            b.at(block, offset as i64)
+        } else if info.kind == ParamKind::Local {
+            let start = module.variable(DYNAMIC_LOCAL).unwrap_or_else(|| {
+                let start = module.add_variable(
+                    DYNAMIC_LOCAL,
+                    Type::int(8).array(0).zero(),
+                    Linkage::LLVMExternalLinkage,
+                );
+                start.set_section(LOCAL_SECTION);
+                start.aligned(LOCAL_ALIGN)
+            });
+            b.offset(start, b.load_field(Type::int(64), block, offset))
+        } else if param.ty() == Type::int(1) {
+            b.is_nonzero(b.load_field(Type::int(8), block, offset))
+        } else {
+            b.load_field(param.ty(), block, offset)
+        });
+    }
+    b.call(function, &args);
+    b.ret(None);
+    Ok(item)
+}
+
+/// Replaces a variable by an address that `make` emits at the start of each function using it.
+fn replace_variable(variable: Value, make: impl Fn(&Builder) -> Value) {
+    variable.expand_constant_users();
+    let mut addresses = std::collections::HashMap::new();
+    for user in variable
+        .users()
+        .into_iter()
+        .filter(|user| user.opcode().is_some())
+    {
+        let function = user.block().function();
+        let address = *addresses
+            .entry(function)
+            .or_insert_with(|| make(&Builder::before(function.blocks()[0].instructions()[0])));
+        for (index, _) in user
+            .operands()
+            .into_iter()
+            .enumerate()
+            .filter(|(_, operand)| *operand == variable)
+        {
+            user.set_operand(index, address);
+        }
+    }
+}
+
+/// Lays out the variables in local memory, and gives the offset of the dynamic part.
+pub fn place_local_memory(module: &Module) -> u64 {
+    let mut variables = module.variables();
+    variables.retain(|variable| variable.is_in_section(LOCAL_SECTION));
+    // An array without a size is the dynamic part, which comes last.
+    variables.sort_by_key(|variable| module.size_of(variable.value_type()) == 0);
+    let mut end = 0u64;
+    for variable in variables {
+        let size = module.size_of(variable.value_type());
+        let align = if size == 0 {
+            SCRATCH_ALIGN as u32
+        } else {
+            variable.alignment().max(64)
+        };
+        let offset = end.next_multiple_of(align.into());
+        replace_variable(variable, |b| {
+            b.at(Primitive::Local.call(module, b), offset as i64)
+        });
+        end = offset + size;
+    }
+    end.next_multiple_of(SCRATCH_ALIGN as u64)
+}
+
+/// Replaces the primitives that are the same for a whole launch, and bounds the local ids.
+fn describe_launch(module: &Module, group: Option<[u32; 3]>) {
+    let (int, long) = (Type::int(32), Type::int(64));
+    let field = |name: &str, ty, offset, fixed: Option<u32>| {
+        replace_calls(module, name, |b, _| match fixed {
+            Some(value) => Type::constant(ty, value.into()),
+            None => context_field(module, b, ty, offset),
+        });
+    };
+    for (d, axis) in ["x", "y", "z"].into_iter().enumerate() {
+        let size = group.map(|group| group[d]);
+        field(
+            &format!("__clr_local_size_{axis}"),
+            int,
+            offset_of!(Context, group_size) + 4 * d,
+            size,
+        );
+        field(
+            &format!("__clr_group_count_{axis}"),
+            int,
+            offset_of!(Context, group_count) + 4 * d,
+            None,
+        );
+        field(
+            &format!("__clr_global_offset_{axis}"),
+            long,
+            offset_of!(Context, global_offset) + 8 * d,
+            size.and(Some(0)),
+        );
+        for call in module.calls_to(Primitive::LocalId(d).name()) {
+            call.with_metadata(
+                "range",
+                &[
+                    int.zero(),
+                    int.constant(size.unwrap_or(MAX_GROUP_SIZE).into()),
+                ],
+            );
+        }
+    }
+    field("__clr_work_dim", int, offset_of!(Context, work_dim), None);
+    field(
+        "__clr_printf_buffer",
+        Type::ptr(),
+        offset_of!(Context, printf),
+        None,
+    );
+    field("__clr_wave_size", int, 0, Some(WAVE_SIZE));
+}
+
+/// The size of the group in one dimension.
+pub fn group_size(module: &Module, b: &Builder, group: Option<[u32; 3]>, d: usize) -> Value {
+    match group {
+        Some(group) => Type::int(32).constant(group[d].into()),
+        None => context_field(
+            module,
+            b,
+            Type::int(32),
+            offset_of!(Context, group_size) + 4 * d,
+        ),
+    }
+}
+
+/// Replaces the lane id by what it is in terms of the local ids.
+pub fn expand_lane_id(module: &Module, group: Option<[u32; 3]>) {
+    Primitive::LaneId.replace(module, |b, _| {
+        let step = |outer, d| {
+            b.add(
+                b.mul(outer, group_size(module, b, group, d)),
+                Primitive::LocalId(d).call(module, b),
+            )
+        };
+        let linear = step(step(Primitive::LocalId(2).call(module, b), 1), 0);
+        b.and(linear, Type::int(32).constant(i64::from(WAVE_SIZE) - 1))
+    });
+}
+
+/// Emits a call to `Context::fail`. `details` are an assertion's.
+pub fn fail(
+    module: &Module,
+    b: &Builder,
+    context: Value,
+    failure: Failure,
+    details: Option<Vec<Value>>,
+) -> Value {
+    let (ptr, int) = (Type::ptr(), Type::int(32));
+    let params = [ptr, int, ptr, ptr, int, ptr];
+    let function = module.declare("clr.fail", Type::void().function(&params));
+    if function.is_declaration() {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+        function.add_attribute(Slot::Function, "noinline", 0);
+        function.add_attribute(Slot::Function, "cold", 0);
+        let (b, args) = (
+            Builder::at_end(function.append_block("")),
+            function.params(),
+        );
+        b.call_pointer(
+            Type::void().function(&params[1..]),
+            b.load_field(ptr, args[0], offset_of!(Context, fail)),
+            &args[1..],
+        );
+        b.ret(None);
+    }
+    let details = details.unwrap_or_else(|| params[2..].iter().map(|ty| ty.zero()).collect());
+    b.call(
+        function,
+        &[&[context, int.constant(failure as i64)][..], &details].concat(),
+    )
+}
+
+fn report_failures(module: &Module) {
+    let context = |b: &Builder| Primitive::Context.call(module, b);
+    for name in ["llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"] {
+        replace_calls(module, name, |b, _| {
+            fail(module, b, context(b), Failure::Trap, None)
+        });
+    }
+    replace_calls(module, "__clr_assert_fail", |b, call| {
+        fail(
+            module,
+            b,
+            context(b),
+            Failure::Assertion,
+            Some(call.arguments()),
+        )
+    });
+}

@@ -1,0 +1,133 @@
+//! The back end for the CPU.
+//!
+//! Each kernel first becomes an optimised function for one work-item (`item`). That is then widened
+//! to run whole groups in SIMD lanes (`vector`), or else left to run on fibers (`fibers`).
+
+mod cfg;
+mod fibers;
+mod gep;
+mod item;
+mod link;
+mod polling;
+mod primitives;
+mod scalar;
+mod vector;
+mod x86;
+
+pub use x86::machine;
+
+use crate::dump;
+use crate::llvm::{Linkage, Machine, Module, Slot, Type, Value};
+use crate::portable::{Part, Spaces};
+use anyhow::Result;
+use rocclr_format::cpu::{Context, DESCRIPTOR_PREFIX, Granularity, SCRATCH_ALIGN, VARIABLE_TABLE};
+use rocclr_format::kernel::KernelInfo;
+use rocclr_format::target::{CpuPath, Unit};
+
+/// All memory is alike.
+pub const SPACES: Spaces = Spaces {
+    global: 0,
+    constant: 0,
+    local: 0,
+};
+
+/// A kernel's finished code, with the rest of its `Descriptor`.
+struct Compiled {
+    entry: Value,
+    granularity: Granularity,
+    lanes: u32,
+    frame_size: u64,
+    packet_frame_size: u64,
+}
+
+/// Gives a shared object.
+pub fn lower(part: Part, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
+    let (module, name) = (&part.module, part.name());
+    let group = match &part.unit {
+        Unit::Kernel { variant, .. } => variant.group,
+        Unit::Shared => None,
+    };
+    let items = item::build(&part, group)?;
+    let whole = scalar::optimise(module, &items, machine)?;
+    let static_local_size = item::place_local_memory(module);
+    scalar::harden(module);
+    dump::write(name, "item.ll", || module.text());
+
+    let widened = match (&part.unit, whole && path != CpuPath::Fibers) {
+        (Unit::Kernel { .. }, true) => {
+            vector::compile(module, items[0], &part.kernels[0], group, path, machine)?
+        }
+        _ => None,
+    };
+    let compiled = match widened {
+        Some(compiled) => vec![compiled],
+        None => fibers::compile(module, &items, &part.kernels, machine)?,
+    };
+    for (kernel, compiled) in part.kernels.iter().zip(&compiled) {
+        let numbers = [
+            compiled.granularity as u64,
+            static_local_size,
+            compiled.lanes.into(),
+            compiled.frame_size,
+            compiled.packet_frame_size,
+        ];
+        let numbers = numbers.map(|number| Type::int(64).constant(number as i64));
+        export(
+            module,
+            &format!("{DESCRIPTOR_PREFIX}{}", kernel.name),
+            Value::constant_struct(&[&[compiled.entry][..], &numbers].concat()),
+        );
+    }
+    if part.unit == Unit::Shared {
+        let variables: Vec<_> = part
+            .variables
+            .iter()
+            .filter_map(|variable| module.variable(&variable.name))
+            .collect();
+        export(
+            module,
+            VARIABLE_TABLE,
+            Type::ptr().constant_array(&variables),
+        );
+    }
+    // A user's name must not bind to a symbol of the application's.
+    module.internalize(|name| name.starts_with(DESCRIPTOR_PREFIX) || name == VARIABLE_TABLE);
+    machine.run(module, "globaldce")?;
+    module.verify()?;
+    dump::write(name, "ll", || module.text());
+    let library = link::shared_object(&machine.object(module)?)?;
+    dump::write(name, "so", || &library);
+    Ok(library)
+}
+
+fn export(module: &Module, name: &str, contents: Value) {
+    module
+        .add_variable(name, contents, Linkage::LLVMExternalLinkage)
+        .set_constant(true);
+}
+
+/// Adds a function of the type `Entry`, named so that profilers show the kernel.
+fn declare_entry(module: &Module, kernel: &KernelInfo) -> Value {
+    let entry = module.declare("", Type::void().function(&[Type::ptr(); 4]));
+    entry.set_name(&kernel.name);
+    entry.add_attribute(Slot::Function, "nounwind", 0);
+    entry.add_attribute(Slot::Function, "uwtable", 2);
+    entry.add_attribute(
+        Slot::Param(0),
+        "dereferenceable",
+        size_of::<Context>() as u64,
+    );
+    entry.add_attribute(
+        Slot::Param(1),
+        "dereferenceable",
+        kernel.args_size.max(1).into(),
+    );
+    for (index, align) in [8, SCRATCH_ALIGN, SCRATCH_ALIGN, SCRATCH_ALIGN]
+        .into_iter()
+        .enumerate()
+    {
+        entry.add_attribute(Slot::Param(index), "align", align as u64);
+    }
+    x86::tune(entry);
+    entry
+}

@@ -1,0 +1,127 @@
+//! The primitives that are still calls in the function for one work-item.
+
+use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use std::collections::HashSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    /// The four arguments of an `Entry`. The frame is that of the current packet.
+    Context,
+    Args,
+    Local,
+    Frame,
+    GroupId(usize),
+    LocalId(usize),
+    /// The position along the row that a packet is cut from.
+    Column,
+    /// The position in the packet.
+    Slot,
+    LaneId,
+    Barrier,
+    WaveBarrier,
+    ActiveMask,
+    Ballot,
+    Shuffle,
+}
+
+use Primitive::*;
+
+const NAMES: [(Primitive, &str); 18] = [
+    (Context, "__clr_cpu_context"),
+    (Args, "__clr_cpu_args"),
+    (Local, "__clr_cpu_local"),
+    (Frame, "__clr_cpu_frame"),
+    (GroupId(0), "__clr_group_id_x"),
+    (GroupId(1), "__clr_group_id_y"),
+    (GroupId(2), "__clr_group_id_z"),
+    (LocalId(0), "__clr_local_id_x"),
+    (LocalId(1), "__clr_local_id_y"),
+    (LocalId(2), "__clr_local_id_z"),
+    (Column, "__clr_cpu_column"),
+    (Slot, "__clr_cpu_slot"),
+    (LaneId, "__clr_lane_id"),
+    (Barrier, "__clr_barrier"),
+    (WaveBarrier, "__clr_wave_barrier"),
+    (ActiveMask, "__clr_active_mask"),
+    (Ballot, "__clr_ballot"),
+    (Shuffle, "__clr_shuffle"),
+];
+
+impl Primitive {
+    /// The primitive that an instruction calls.
+    pub fn of(instruction: Value) -> Option<Self> {
+        Self::named(&instruction.callee_name())
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        name.starts_with("__clr_").then(|| {
+            NAMES
+                .iter()
+                .find(|entry| entry.1 == name)
+                .map(|entry| entry.0)
+        })?
+    }
+
+    pub fn name(self) -> &'static str {
+        NAMES
+            .iter()
+            .find(|entry| entry.0 == self)
+            .map_or("", |entry| entry.1)
+    }
+
+    /// Whether it involves the other lanes of the wave.
+    pub fn is_wave_operation(self) -> bool {
+        matches!(self, WaveBarrier | ActiveMask | Ballot | Shuffle)
+    }
+
+    /// Whether its result is the same each time a work-item calls it.
+    pub fn is_constant(self) -> bool {
+        self != Barrier && !self.is_wave_operation()
+    }
+
+    /// Emits a call to one that `is_constant`.
+    pub fn call(self, module: &Module, b: &Builder) -> Value {
+        let ty = if matches!(self, Context | Args | Local | Frame) {
+            Type::ptr()
+        } else {
+            Type::int(32)
+        };
+        b.call(
+            module.declare(self.name(), ty.function(&[])).mark_pure(),
+            &[],
+        )
+    }
+
+    /// Replaces each call by what `make` emits before it.
+    pub fn replace(self, module: &Module, make: impl FnMut(&Builder, Value) -> Value) {
+        replace_calls(module, self.name(), make);
+    }
+}
+
+/// Replaces each call to a function by what `make` emits before it.
+pub fn replace_calls(module: &Module, name: &str, mut make: impl FnMut(&Builder, Value) -> Value) {
+    for call in module.calls_to(name) {
+        let result = make(&Builder::before(call), call);
+        if !call.ty().is_void() {
+            call.replace_uses(result);
+        }
+        call.erase();
+    }
+}
+
+/// Whether an address surely lies in memory that only the running thread can reach: the group's
+/// local memory or a frame.
+pub fn is_thread_owned(address: Value) -> bool {
+    let (mut pending, mut seen) = (vec![address], HashSet::new());
+    while let Some(value) = pending.pop() {
+        match value.opcode() {
+            _ if !seen.insert(value) => {}
+            Some(Opcode::LLVMGetElementPtr) => pending.push(value.operand(0)),
+            Some(Opcode::LLVMPHI) => pending.extend(value.operands()),
+            Some(Opcode::LLVMSelect) => pending.extend(&value.operands()[1..]),
+            _ if matches!(Primitive::of(value), Some(Local | Frame)) => {}
+            _ => return false,
+        }
+    }
+    true
+}

@@ -1,0 +1,159 @@
+//! Optimises the functions for one work-item, and makes them safe to run in any lane.
+
+use super::primitives::{Primitive, is_thread_owned};
+use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Slot, Type, Value};
+use crate::portable::{LOCAL_SECTION, References};
+use anyhow::Result;
+use std::collections::HashMap;
+
+/// Inlining everything may give this many instructions, counted before any optimisation.
+const INLINE_LIMIT: u64 = 1_000_000;
+
+/// LLVM's usual pipeline less the passes that thread jumps, unswitch loops or widen counters. The
+/// first two keep lanes from joining again, and the last doubles the size of a vector.
+const SIMPLIFY: &str = "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+    simplifycfg,reassociate,loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),\
+    simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,sccp,\
+    instcombine<no-verify-fixpoint>,memcpyopt,dse,sroa<modify-cfg>,loop-mssa(licm),adce,\
+    simplifycfg<hoist-common-insts>,instcombine<no-verify-fixpoint>),globaldce";
+
+/// Returns whether each of `items` now calls only primitives and functions that are the same for
+/// every work-item and need little stack.
+pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<bool> {
+    let mut graph = CallGraph::default();
+    let whole = items
+        .iter()
+        .all(|&item| graph.size(item).is_some_and(|size| size <= INLINE_LIMIT));
+    for function in module
+        .definitions()
+        .into_iter()
+        .filter(|function| !items.contains(function))
+    {
+        super::x86::tune(function);
+        let reach = graph.references.reachable(function);
+        let knows_its_item = reach.iter().any(|global| {
+            global.is_in_section(LOCAL_SECTION) || Primitive::named(&global.name()).is_some()
+        });
+        if whole && (knows_its_item || !function.has_attribute(Slot::Function, "noinline")) {
+            function.remove_attribute(Slot::Function, "noinline");
+            function
+                .calls()
+                .into_iter()
+                .for_each(|call| call.remove_attribute(Slot::Function, "noinline"));
+            function.add_attribute(Slot::Function, "alwaysinline", 0);
+        }
+    }
+    let inline = if whole {
+        "always-inline"
+    } else {
+        "cgscc(inline)"
+    };
+    machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),{inline},globaldce,{SIMPLIFY}"))?;
+    // LLVM declines to inline a few kinds of function, such as variadic ones.
+    Ok(whole
+        && !module
+            .definitions()
+            .iter()
+            .any(|function| function.has_attribute(Slot::Function, "alwaysinline")))
+}
+
+#[derive(Default)]
+struct CallGraph {
+    references: References,
+    sizes: HashMap<Value, Option<u64>>,
+}
+
+impl CallGraph {
+    /// The size of a function with all calls inlined; `None` if it recurses, calls through a pointer
+    /// or has a frame of unknown size.
+    fn size(&mut self, function: Value) -> Option<u64> {
+        if function.is_declaration() || function.name() == "clr.fail" {
+            return Some(0);
+        }
+        if let Some(&known) = self.sizes.get(&function) {
+            return known;
+        }
+        self.sizes.insert(function, None);
+        let mut size = 0u64;
+        for instruction in function.instructions() {
+            let inner = match instruction.callee() {
+                Some(callee) => self.size(callee.is_function().then_some(callee)?)?,
+                None if instruction.is(Opcode::LLVMAlloca) => {
+                    instruction.operand(0).as_int().map(|_| 0)?
+                }
+                None => 0,
+            };
+            size = size.saturating_add(inner).saturating_add(1);
+        }
+        self.sizes.insert(function, Some(size));
+        Some(size)
+    }
+}
+
+/// Prepares optimised code for running many work-items on one thread.
+pub fn harden(module: &Module) {
+    for instruction in module.instructions() {
+        // These say what one work-item does not do, and would now be read as covering them all.
+        for kind in ["tbaa", "tbaa.struct", "alias.scope", "noalias"] {
+            instruction.remove_metadata(kind);
+        }
+        let hints = [
+            "llvm.lifetime.",
+            "llvm.assume",
+            "llvm.experimental.noalias",
+            "llvm.prefetch",
+        ];
+        match instruction.opcode() {
+            Some(Opcode::LLVMCall)
+                if hints
+                    .iter()
+                    .any(|hint| instruction.callee_name().starts_with(hint)) =>
+            {
+                instruction.erase()
+            }
+            Some(Opcode::LLVMSDiv | Opcode::LLVMUDiv | Opcode::LLVMSRem | Opcode::LLVMURem) => {
+                guard_division(instruction)
+            }
+            // A group never leaves its thread.
+            Some(Opcode::LLVMFence)
+                if instruction.has_scope(&[
+                    "singlethread",
+                    "subgroup",
+                    "wavefront",
+                    "workgroup",
+                ]) =>
+            {
+                instruction.set_scope("singlethread");
+            }
+            _ if instruction.is_atomic() => {
+                let owned = instruction.address().is_some_and(is_thread_owned);
+                instruction.set_scope(if owned { "singlethread" } else { "" });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Keeps a division from trapping. On a GPU it cannot, and inactive lanes hold any divisor at all.
+fn guard_division(division: Value) {
+    let (dividend, divisor) = (division.operand(0), division.operand(1));
+    if divisor
+        .as_int()
+        .is_some_and(|divisor| divisor != 0 && divisor != -1)
+    {
+        return;
+    }
+    let (b, ty) = (Builder::before(division), division.ty());
+    let (divisor, one) = (b.freeze(divisor), Type::constant(ty, 1));
+    let is_unsafe = match division.is(Opcode::LLVMSDiv) || division.is(Opcode::LLVMSRem) {
+        true => b.icmp(Predicate::LLVMIntULE, b.add(divisor, one), one),
+        false => b.is_zero(divisor),
+    };
+    let mut result = b
+        .copy(division, &[dividend, b.select(is_unsafe, one, divisor)])
+        .without_poison_flags();
+    if division.is(Opcode::LLVMSDiv) {
+        result = b.select(is_unsafe, b.sub(ty.zero(), dividend), result);
+    }
+    division.replace(result);
+}

@@ -1,0 +1,132 @@
+// What the compiler needs from clang and LLVM that their C interfaces lack. bridge.rs declares it.
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include <cstring>
+
+using namespace llvm;
+
+struct Bytes {
+  const char *data;
+  size_t size;
+  operator StringRef() const { return {data, size}; }
+};
+
+struct MemoryFile {
+  Bytes path, text;
+};
+
+// Told of each path on disk that was read (with its text) or is missing (with null).
+using Observer = void (*)(void *state, Bytes path, Bytes text);
+
+namespace {
+
+class ObservedDisk : public vfs::ProxyFileSystem {
+  Observer observer;
+  void *state;
+
+  void report(const Twine &path, Bytes text) {
+    std::string name = path.str();
+    observer(state, {name.data(), name.size()}, text);
+  }
+
+public:
+  ObservedDisk(Observer observer, void *state)
+      : ProxyFileSystem(vfs::getRealFileSystem()), observer(observer), state(state) {}
+
+  ErrorOr<vfs::Status> status(const Twine &path) override {
+    auto result = ProxyFileSystem::status(path);
+    if (!result)
+      report(path, {});
+    return result;
+  }
+
+  // The text is read before clang reads it, so an edit in between makes the cache entry stale
+  // rather than wrong.
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
+    if (auto kind = status(path); kind && kind->isRegularFile())
+      if (auto text = getUnderlyingFS().getBufferForFile(path))
+        report(path, {(*text)->getBufferStart(), (*text)->getBufferSize()});
+    return ProxyFileSystem::openFileForRead(path);
+  }
+};
+
+} // namespace
+
+extern "C" {
+
+// Runs `clang -cc1`. Returns null on failure. The caller frees `*log`.
+LLVMModuleRef clrCompile(LLVMContextRef context, const char *const *args, size_t argCount,
+                         const MemoryFile *files, size_t fileCount, Observer observer, void *state,
+                         char **log) {
+  std::string text;
+  raw_string_ostream stream(text);
+  std::unique_ptr<Module> module;
+  {
+    auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+    auto system = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+        makeIntrusiveRefCnt<ObservedDisk>(observer, state));
+    system->pushOverlay(memory);
+    for (const MemoryFile &file : ArrayRef(files, fileCount))
+      memory->addFile(StringRef(file.path), 0, MemoryBuffer::getMemBufferCopy(file.text));
+
+    clang::CompilerInstance compiler;
+    clang::DiagnosticOptions options;
+    clang::TextDiagnosticPrinter optionPrinter(stream, options);
+    auto diagnostics = clang::CompilerInstance::createDiagnostics(*system, options, &optionPrinter, false);
+    if (clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), {args, argCount}, *diagnostics)) {
+      compiler.setVirtualFileSystem(system);
+      compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+      compiler.setVerboseOutputStream(stream);
+      clang::EmitLLVMOnlyAction action(unwrap(context));
+      if (compiler.ExecuteAction(action))
+        module = action.takeModule();
+    }
+  }
+  *log = strdup(text.c_str());
+  return wrap(module.release());
+}
+
+// Copies from `library`, which is consumed, only the definitions that `module` lacks.
+bool clrLinkNeeded(LLVMModuleRef module, LLVMModuleRef library) {
+  return Linker::linkModules(*unwrap(module), std::unique_ptr<Module>(unwrap(library)),
+                             Linker::LinkOnlyNeeded);
+}
+
+// Turns the constant expressions that use `constant` into instructions.
+void clrExpandConstantUsers(LLVMValueRef constant) {
+  convertUsersOfConstantsToInstructions(unwrap<Constant>(constant));
+}
+
+// Moves `instruction` and all after it to a new block, which the old one branches to.
+LLVMBasicBlockRef clrSplitBlock(LLVMValueRef instruction) {
+  auto *at = unwrap<Instruction>(instruction);
+  return wrap(at->getParent()->splitBasicBlock(at));
+}
+
+// Replaces an atomic instruction by ordinary loads and stores.
+void clrLowerAtomic(LLVMValueRef instruction) {
+  Value *value = unwrap(instruction);
+  if (auto *update = dyn_cast<AtomicRMWInst>(value))
+    lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(value))
+    lowerAtomicCmpXchgInst(exchange);
+}
+
+void clrDropPoisonFlags(LLVMValueRef instruction) {
+  unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+}
+
+// The caller frees the result.
+char *clrDemangle(Bytes name) { return strdup(demangle(StringRef(name)).c_str()); }
+}

@@ -1,0 +1,114 @@
+//! Target machines: optimisation and code generation.
+
+use super::{Module, bridge, c_string, check, module};
+use anyhow::{Result, bail};
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use llvm_sys::transforms::pass_builder::*;
+use std::ptr::null_mut;
+
+pub struct Machine(LLVMTargetMachineRef);
+
+impl Machine {
+    pub fn new(triple: &str, cpu: &str, features: &str) -> Result<Self> {
+        static INITIALIZE: std::sync::Once = std::sync::Once::new();
+        INITIALIZE.call_once(|| {
+            ffi!({
+                LLVMInitializeX86TargetInfo();
+                LLVMInitializeX86Target();
+                LLVMInitializeX86TargetMC();
+                LLVMInitializeX86AsmPrinter();
+                LLVMInitializeNVPTXTargetInfo();
+                LLVMInitializeNVPTXTarget();
+                LLVMInitializeNVPTXTargetMC();
+                LLVMInitializeNVPTXAsmPrinter();
+            })
+        });
+        let (triple, mut target, mut message) = (c_string(triple), null_mut(), null_mut());
+        if ffi!(LLVMGetTargetFromTriple(
+            triple.as_ptr(),
+            &mut target,
+            &mut message
+        )) != 0
+        {
+            bail!("{}", bridge::take_string(message));
+        }
+        Ok(Self(ffi!(LLVMCreateTargetMachine(
+            target,
+            triple.as_ptr(),
+            c_string(cpu).as_ptr(),
+            c_string(features).as_ptr(),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            LLVMRelocMode::LLVMRelocPIC,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ))))
+    }
+
+    /// The name and the features of the CPU that this process runs on.
+    pub fn host_cpu() -> (String, String) {
+        (
+            bridge::take_string(ffi!(LLVMGetHostCPUName())),
+            bridge::take_string(ffi!(LLVMGetHostCPUFeatures())),
+        )
+    }
+
+    pub fn triple(&self) -> String {
+        bridge::take_string(ffi!(LLVMGetTargetMachineTriple(self.0)))
+    }
+
+    pub fn data_layout(&self) -> String {
+        let layout = ffi!(LLVMCreateTargetDataLayout(self.0));
+        let text = bridge::take_string(ffi!(LLVMCopyStringRepOfTargetData(layout)));
+        ffi!(LLVMDisposeTargetData(layout));
+        text
+    }
+
+    /// Runs passes, named as for `opt -passes`.
+    pub fn run(&self, module: &Module, passes: &str) -> Result<()> {
+        let options = ffi!(LLVMCreatePassBuilderOptions());
+        let error = ffi!(LLVMRunPasses(
+            module.0,
+            c_string(passes).as_ptr(),
+            self.0,
+            options
+        ));
+        ffi!(LLVMDisposePassBuilderOptions(options));
+        if !error.is_null() {
+            let message = ffi!(std::ffi::CStr::from_ptr(
+                llvm_sys::error::LLVMGetErrorMessage(error)
+            ));
+            bail!("{}", message.to_string_lossy());
+        }
+        check(false)
+    }
+
+    pub fn object(&self, module: &Module) -> Result<Vec<u8>> {
+        self.emit(module, LLVMCodeGenFileType::LLVMObjectFile)
+    }
+
+    pub fn assembly(&self, module: &Module) -> Result<Vec<u8>> {
+        self.emit(module, LLVMCodeGenFileType::LLVMAssemblyFile)
+    }
+
+    fn emit(&self, module: &Module, kind: LLVMCodeGenFileType) -> Result<Vec<u8>> {
+        let (mut buffer, mut message) = (null_mut(), null_mut());
+        if ffi!(LLVMTargetMachineEmitToMemoryBuffer(
+            self.0,
+            module.0,
+            kind,
+            &mut message,
+            &mut buffer
+        )) != 0
+        {
+            bail!("{}", bridge::take_string(message));
+        }
+        let code = module::take_buffer(buffer);
+        check(false).map(|()| code)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        ffi!(LLVMDisposeTargetMachine(self.0));
+    }
+}

@@ -1,0 +1,149 @@
+//! Portable bitcode: what it holds, and the steps of lowering that all devices share.
+
+mod describe;
+mod printf;
+mod references;
+mod retarget;
+
+pub use describe::{describe, indirect_type};
+pub use references::References;
+pub use retarget::{LOCAL_SECTION, Spaces, retarget, retarget_text};
+
+use crate::llvm::{self, Machine, Module, Slot, Value};
+use crate::{builtins, cpu, nvptx};
+use anyhow::{Result, bail, ensure};
+use rocclr_format::kernel::{KernelInfo, VariableInfo};
+use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
+use rocclr_format::target::{Target, Unit};
+use std::collections::HashSet;
+
+/// The address spaces of `spir64` and `amdgcnspirv`. Private is 0 and generic is 4.
+pub const GLOBAL: u32 = 1;
+pub const CONSTANT: u32 = 2;
+pub const LOCAL: u32 = 3;
+
+/// One unit of a program, ready for a back end.
+pub struct Part {
+    /// Unoptimised, in the device's address spaces and with the builtins that it uses. Only the
+    /// kernels below and the variables are external. Variables are defined in the shared unit and
+    /// declared elsewhere.
+    pub module: Module,
+    pub unit: Unit,
+    pub kernels: Vec<KernelInfo>,
+    /// All of the program's, used here or not.
+    pub variables: Vec<VariableInfo>,
+}
+
+impl Part {
+    /// A name for messages and dumps.
+    pub fn name(&self) -> &str {
+        match &self.unit {
+            Unit::Kernel { name, .. } => name,
+            Unit::Shared => "shared",
+        }
+    }
+}
+
+pub fn open(bitcode: &[u8]) -> Result<Module> {
+    let module = Module::from_bitcode(bitcode)?;
+    let triple = module.triple();
+    ensure!(
+        triple.starts_with("spir64") || triple.starts_with("spirv64"),
+        "the bitcode is for {triple} and is not portable"
+    );
+    Ok(module)
+}
+
+/// Reduces a program to one unit and moves it to a device.
+pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) -> Result<Part> {
+    let (spaces, library) = match target {
+        Target::Cpu { .. } => (cpu::SPACES, BUILTINS_CPU),
+        Target::Nvptx { .. } => (nvptx::SPACES, BUILTINS_NVPTX),
+    };
+    let (mut kernels, variables) = describe::interface(&module, |kernel| match unit {
+        Unit::Kernel { name, .. } => kernel == name,
+        Unit::Shared => true,
+    })?;
+    if *unit == Unit::Shared {
+        kernels.retain(|kernel| target.shares(kernel));
+    } else {
+        variables
+            .iter()
+            .filter_map(|variable| module.variable(&variable.name))
+            .for_each(Value::remove_initializer);
+    }
+    let kept: HashSet<&str> = kernels
+        .iter()
+        .map(|kernel| &*kernel.name)
+        .chain(variables.iter().map(|variable| &*variable.name))
+        .collect();
+    module
+        .variables()
+        .into_iter()
+        .filter(|variable| variable.name().starts_with("llvm."))
+        .for_each(Value::erase_variable);
+    module.strip_debug_info();
+    module.internalize(|name| kept.contains(name));
+    machine.run(&module, "globaldce")?;
+
+    let module = retarget(&module, machine, spaces)?;
+    printf::rewrite(&module)?;
+    builtins::link(&module, library)?;
+    module.internalize(|name| kept.contains(name));
+    for function in module
+        .functions()
+        .into_iter()
+        .filter(|function| function.is_declaration() && function.is_used())
+    {
+        let name = function.name();
+        if !function.is_intrinsic()
+            && !name.starts_with("__clr_")
+            && !target_provides(target, &name)
+        {
+            bail!("undefined function {}", llvm::demangle(&name));
+        }
+    }
+    weaken_restrict(&module);
+    Ok(Part {
+        module,
+        unit: unit.clone(),
+        kernels,
+        variables,
+    })
+}
+
+/// Whether the device's driver defines a function.
+fn target_provides(target: &Target, name: &str) -> bool {
+    matches!(target, Target::Nvptx { .. }) && name == "__assertfail"
+}
+
+/// LLVM takes `noalias` to mean that nothing else changes the memory, not even other work-items
+/// during a barrier. So `restrict` is dropped from code that synchronises.
+fn weaken_restrict(module: &Module) {
+    let instructions = module.instructions();
+    let synchronises = |instruction: &Value| {
+        let waits = instruction.callee().is_some_and(|callee| {
+            callee.is_function()
+                && callee.is_declaration()
+                && ["barrier", "bar.", "shuffle", "shfl", "ballot", "vote"]
+                    .iter()
+                    .any(|word| callee.name().contains(word))
+        });
+        waits || instruction.is_atomic() || instruction.is_volatile()
+    };
+    if !instructions.iter().any(synchronises) {
+        return;
+    }
+    let calls = instructions
+        .into_iter()
+        .filter(|instruction| instruction.callee().is_some());
+    let counted = calls.map(|call| (call, call.arguments().len()));
+    for (holder, count) in counted.chain(
+        module
+            .definitions()
+            .into_iter()
+            .map(|function| (function, function.params().len())),
+    ) {
+        (0..count).for_each(|index| holder.remove_attribute(Slot::Param(index), "noalias"));
+    }
+}

@@ -1,0 +1,76 @@
+//! Which functions and variables each one refers to.
+
+use crate::llvm::Value;
+use std::collections::{HashMap, HashSet};
+
+/// What a function's body or a variable's initializer names.
+#[derive(Default)]
+pub struct Direct {
+    /// Each once, in order of appearance.
+    pub globals: Vec<Value>,
+    /// It takes the address of a function or calls through a pointer.
+    pub uses_code_address: bool,
+}
+
+/// Works out references as they are asked for.
+#[derive(Default)]
+pub struct References(HashMap<Value, Direct>);
+
+impl References {
+    pub fn direct(&mut self, global: Value) -> &Direct {
+        self.0.entry(global).or_insert_with(|| {
+            let (mut direct, mut seen) = (Direct::default(), HashSet::new());
+            // Each constant, and whether it is used only by being called.
+            let mut pending: Vec<(Value, bool)> = Vec::new();
+            if global.is_function() {
+                for instruction in global.instructions() {
+                    let mut operands = instruction.operands();
+                    if let Some(callee) = instruction.callee() {
+                        operands.pop();
+                        direct.uses_code_address |= !callee.is_global() && !callee.is_inline_asm();
+                        pending.push((callee, true));
+                    }
+                    pending.extend(operands.into_iter().map(|operand| (operand, false)));
+                }
+            } else {
+                // The operand of an alias is called if the alias is.
+                pending.extend(
+                    global
+                        .operands()
+                        .into_iter()
+                        .map(|operand| (operand, global.initializer().is_none())),
+                );
+            }
+            pending.reverse();
+            while let Some((value, called)) = pending.pop() {
+                direct.uses_code_address |= value.is_function() && !called;
+                if !value.is_constant() || !seen.insert(value) {
+                    continue;
+                }
+                match value.is_global() {
+                    true => direct.globals.push(value),
+                    false => {
+                        pending.extend(value.operands().into_iter().map(|operand| (operand, false)))
+                    }
+                }
+            }
+            direct
+        })
+    }
+
+    /// `root` and everything that it leads to.
+    pub fn reachable(&mut self, root: Value) -> Vec<Value> {
+        let (mut found, mut seen) = (vec![root], HashSet::from([root]));
+        let mut next = 0;
+        while let Some(&global) = found.get(next) {
+            found.extend(
+                self.direct(global)
+                    .globals
+                    .iter()
+                    .filter(|&&other| seen.insert(other)),
+            );
+            next += 1;
+        }
+        found
+    }
+}

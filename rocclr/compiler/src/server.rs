@@ -1,0 +1,136 @@
+//! Answers the runtime's requests on the socket that is standard input.
+
+use crate::llvm::{self, Module};
+use crate::{builtins, cpu, frontend, nvptx, portable};
+use anyhow::{Context, Result};
+use rocclr_format::layout;
+use rocclr_format::protocol::{self, Input, InputState, Output, Request, Response};
+use rocclr_format::target::Target;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
+
+/// Programs build in bursts, and between them this process's memory is better given back.
+const IDLE_LIMIT: Duration = Duration::from_secs(10);
+
+/// Clang recurses on deeply nested expressions.
+const STACK_SIZE: usize = 256 << 20;
+
+pub fn serve() -> Result<()> {
+    let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    socket
+        .set_read_timeout(Some(IDLE_LIMIT))
+        .context("standard input is not the runtime's socket")?;
+    std::thread::Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn(move || {
+            let served = std::panic::catch_unwind(|| {
+                while let Ok(request) = protocol::receive(&socket) {
+                    // The answer goes out before the context is torn down.
+                    if llvm::with_context(|| protocol::send(&socket, &respond(request))).is_err() {
+                        break;
+                    }
+                }
+            });
+            exit(served.is_err().into())
+        })?;
+    // Stop at once when the application goes, even in the middle of a job.
+    let mut hangup = libc::pollfd {
+        fd: 0,
+        events: libc::POLLRDHUP,
+        revents: 0,
+    };
+    // SAFETY: the pointer is to one live `pollfd`.
+    while unsafe { libc::poll(&mut hangup, 1, -1) } < 1 {}
+    exit(0)
+}
+
+/// Ends the process without LLVM's destructors, which another thread may be racing.
+fn exit(status: i32) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(status) }
+}
+
+fn respond(request: Request) -> Response {
+    let mut output =
+        answer(request).map_err(|error| match error.downcast::<frontend::Diagnostics>() {
+            Ok(diagnostics) => diagnostics.0,
+            Err(error) => format!("error: {error:#}\n"),
+        })?;
+    let libraries = [
+        llvm_sys::core::LLVMContextCreate as *const (),
+        frontend::clang_address(),
+    ];
+    let libraries = libraries.into_iter().filter_map(layout::file_holding);
+    output.inputs.extend(
+        libraries
+            .chain(builtins::files())
+            .map(|path| stamped(&path)),
+    );
+    Ok(output)
+}
+
+fn stamped(path: &Path) -> Input {
+    Input {
+        path: path.into(),
+        state: InputState::stamp(path),
+    }
+}
+
+fn answer(request: Request) -> Result<Output> {
+    let described = |module: &Module, output: Output| {
+        Ok(Output {
+            info: portable::describe(module)?,
+            ..output
+        })
+    };
+    match request {
+        Request::Compile(source) => {
+            let (module, output) = frontend::compile_program(&source)?;
+            described(
+                &module,
+                Output {
+                    code: module.bitcode(),
+                    ..output
+                },
+            )
+        }
+        Request::Link(parts) => {
+            let mut modules = parts.iter().map(|part| portable::open(part));
+            let module = modules.next().context("there is nothing to link")??;
+            modules.try_for_each(|other| module.link(other?))?;
+            described(
+                &module,
+                Output {
+                    code: module.bitcode(),
+                    ..Output::default()
+                },
+            )
+        }
+        Request::Describe(bitcode) => {
+            let module = portable::open(&bitcode)?;
+            module.verify()?;
+            described(&module, Output::default())
+        }
+        Request::Lower {
+            bitcode,
+            unit,
+            target,
+        } => {
+            let machine = match target {
+                Target::Cpu { .. } => cpu::machine(),
+                Target::Nvptx { sm, driver } => nvptx::machine(sm, driver),
+            }?;
+            let part = portable::extract(portable::open(&bitcode)?, &unit, &target, &machine)?;
+            let code = match target {
+                Target::Cpu { path, .. } => cpu::lower(part, &machine, path),
+                Target::Nvptx { .. } => nvptx::lower(part, &machine),
+            }?;
+            Ok(Output {
+                code,
+                ..Output::default()
+            })
+        }
+    }
+}

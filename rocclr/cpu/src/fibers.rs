@@ -1,0 +1,267 @@
+//! The per-work-item path: each work-item runs on a stack of its own until it must meet others.
+
+use crate::tuning::FIBER_STACK;
+use corosensei::stack::{DefaultStack, Stack};
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+use rocclr_core::{Error, Result, WAVE_SIZE};
+use rocclr_format::cpu::{Context, Descriptor, Granularity, Meeting};
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+
+/// A call to `Context::meet`.
+#[derive(Clone, Copy)]
+struct Request {
+    meeting: Meeting,
+    site: u32,
+    stack_pointer: usize,
+    members: u64,
+    value: u32,
+    lane: u32,
+}
+
+/// A fiber yields a request, or nothing if its kernel has failed, and is resumed with the answer.
+type Suspender = Yielder<u64, Option<Request>>;
+
+#[derive(Clone, Copy)]
+enum State {
+    Ready(u64),
+    Waiting(Request),
+    Done,
+}
+
+struct Fiber {
+    coroutine: Coroutine<u64, Option<Request>, (), DefaultStack>,
+    stack_base: usize,
+    local_id: [u32; 3],
+    state: State,
+}
+
+thread_local! {
+    /// Null outside a fiber.
+    static RUNNING: Cell<*const Suspender> = const { Cell::new(std::ptr::null()) };
+    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The kernel failed; the launch has the reason.
+struct Failed;
+
+fn suspend(request: Option<Request>) -> u64 {
+    let suspender = RUNNING.replace(std::ptr::null());
+    // SAFETY: while it is set, it is the suspender of the fiber that this runs on.
+    let answer = unsafe { suspender.as_ref() }.map_or(0, |suspender| suspender.suspend(request));
+    RUNNING.set(suspender);
+    answer
+}
+
+/// `Context::meet`.
+pub extern "C" fn meet(meeting: Meeting, site: u32, members: u64, value: u32, lane: u32) -> u64 {
+    let marker = 0u8;
+    let stack_pointer = std::hint::black_box(&raw const marker) as usize;
+    suspend(Some(Request {
+        meeting,
+        site,
+        stack_pointer,
+        members,
+        value,
+        lane,
+    }))
+}
+
+/// Leaves the running fiber for good, if there is one.
+pub fn abandon() {
+    suspend(None);
+}
+
+impl Fiber {
+    fn new(
+        descriptor: &Descriptor,
+        local_id: [u32; 3],
+        body: impl FnOnce() + 'static,
+    ) -> Result<Self> {
+        let size = FIBER_STACK + descriptor.frame_size as usize;
+        let spare = SPARE_STACKS
+            .try_with(|stacks| stacks.borrow_mut().pop())
+            .ok()
+            .flatten();
+        let stack = match spare.filter(|stack| stack.base().get() - stack.limit().get() >= size) {
+            Some(stack) => stack,
+            None => DefaultStack::new(size).map_err(|_| Error::OutOfMemory)?,
+        };
+        let stack_base = stack.base().get();
+        let coroutine = Coroutine::with_stack(stack, |suspender, _| {
+            RUNNING.set(suspender);
+            body();
+            RUNNING.set(std::ptr::null());
+        });
+        Ok(Self {
+            coroutine,
+            stack_base,
+            local_id,
+            state: State::Ready(0),
+        })
+    }
+
+    /// # Safety
+    /// `context` is the one that the fiber runs in.
+    unsafe fn resume(&mut self, context: *mut Context, answer: u64) -> Result<(), Failed> {
+        // SAFETY: no fiber is running.
+        unsafe { (*context).local_id = self.local_id };
+        self.state = match self.coroutine.resume(answer) {
+            CoroutineResult::Yield(request) => State::Waiting(request.ok_or(Failed)?),
+            CoroutineResult::Return(()) => State::Done,
+        };
+        Ok(())
+    }
+
+    fn recycle(mut self) {
+        // SAFETY: nothing on the stack needs dropping.
+        unsafe { self.coroutine.force_reset() };
+        let _ =
+            SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().push(self.coroutine.into_stack()));
+    }
+
+    fn waits_for(&self, meeting: Meeting) -> bool {
+        matches!(self.state, State::Waiting(request) if request.meeting == meeting)
+    }
+
+    /// Where it waits for its wave. The least place is the one that lock step reaches first.
+    fn place(&self) -> Option<((Reverse<usize>, u32), Request)> {
+        match self.state {
+            State::Waiting(request)
+                if !matches!(request.meeting, Meeting::Barrier | Meeting::Poll) =>
+            {
+                Some((
+                    (
+                        Reverse(self.stack_base - request.stack_pointer),
+                        request.site,
+                    ),
+                    request,
+                ))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Runs the groups that `context` names, until one fails.
+///
+/// # Safety
+/// `context` is valid for the kernel.
+pub unsafe fn run_groups(descriptor: &Descriptor, context: *mut Context) -> Result<()> {
+    // SAFETY: the context is only reached through this pointer from here on, by one fiber at a time.
+    let Context {
+        group_size: [width, height, depth],
+        group_id,
+        run,
+        args,
+        local,
+        ..
+    } = unsafe { *context };
+    let local_ids = move || {
+        (0..depth)
+            .flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+    };
+    let entry = descriptor.entry;
+    // SAFETY: the caller vouches for the context.
+    let run_item = move || unsafe { entry(context, args, local, std::ptr::null_mut()) };
+    for x in group_id[0]..group_id[0] + run {
+        // SAFETY: as above.
+        unsafe { (*context).group_id[0] = x };
+        let mut fibers = match descriptor.granularity {
+            Granularity::MeetingItem => local_ids()
+                .map(|id| Fiber::new(descriptor, id, run_item))
+                .collect::<Result<_>>()?,
+            _ => vec![Fiber::new(descriptor, [0; 3], move || {
+                for id in local_ids() {
+                    // SAFETY: as above.
+                    unsafe { (*context).local_id = id };
+                    run_item();
+                }
+            })?],
+        };
+        // SAFETY: as above.
+        let outcome = unsafe { run_group(&mut fibers, context) };
+        fibers.into_iter().for_each(Fiber::recycle);
+        if outcome.is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// `context` is the one that the fibers run in.
+unsafe fn run_group(fibers: &mut [Fiber], context: *mut Context) -> Result<(), Failed> {
+    while !fibers
+        .iter()
+        .all(|fiber| matches!(fiber.state, State::Done))
+    {
+        for wave in fibers.chunks_mut(WAVE_SIZE as usize) {
+            loop {
+                for fiber in wave.iter_mut() {
+                    if let State::Ready(answer) = fiber.state {
+                        // SAFETY: passed on from the caller.
+                        unsafe { fiber.resume(context, answer) }?;
+                    }
+                }
+                if !answer_wave(wave) {
+                    break;
+                }
+            }
+        }
+        // If nobody polls, all that have not returned are at a barrier.
+        let polling = fibers.iter().any(|fiber| fiber.waits_for(Meeting::Poll));
+        let released = if polling {
+            Meeting::Poll
+        } else {
+            Meeting::Barrier
+        };
+        fibers
+            .iter_mut()
+            .filter(|fiber| fiber.waits_for(released))
+            .for_each(|fiber| fiber.state = State::Ready(0));
+        if polling {
+            std::hint::spin_loop();
+        }
+    }
+    Ok(())
+}
+
+/// Lets the lanes at the earliest place go on. Returns false if none can.
+fn answer_wave(wave: &mut [Fiber]) -> bool {
+    let Some((first, request)) = wave
+        .iter()
+        .filter_map(Fiber::place)
+        .min_by_key(|(place, _)| *place)
+    else {
+        return false;
+    };
+    // A lane that polls may yet arrive here.
+    let awaited = |(lane, fiber): (usize, &Fiber)| {
+        fiber.waits_for(Meeting::Poll) && request.members >> lane & 1 == 1
+    };
+    if request.meeting != Meeting::Step && wave.iter().enumerate().any(awaited) {
+        return false;
+    }
+    let mut present = [None; WAVE_SIZE as usize];
+    for (slot, fiber) in present.iter_mut().zip(&*wave) {
+        *slot = fiber
+            .place()
+            .filter(|(place, _)| *place == first)
+            .map(|(_, request)| request);
+    }
+    let value_of =
+        |lane: u32| present[(lane % WAVE_SIZE) as usize].map_or(0, |request| request.value);
+    let votes = (0..WAVE_SIZE).fold(0, |votes, lane| {
+        votes | u64::from(value_of(lane) != 0) << lane
+    });
+    for (fiber, request) in wave.iter_mut().zip(&present) {
+        if let Some(request) = request {
+            fiber.state = State::Ready(match request.meeting {
+                Meeting::Shuffle => value_of(request.lane).into(),
+                _ => votes & request.members,
+            });
+        }
+    }
+    true
+}

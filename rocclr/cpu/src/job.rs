@@ -1,0 +1,151 @@
+//! One step of a queue, cut into pieces that threads claim in order.
+
+use crate::launch::KernelRun;
+use crate::tuning::{CHUNK_DIVISOR, TRANSFER_PIECE};
+use crate::{host, x86};
+use rocclr_core::backend::{DeviceQueue, Tick, Work};
+use rocclr_core::{Error, Fill, Transfer, clock};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+pub enum Task {
+    Launch(KernelRun),
+    Copy(Transfer),
+    Fill(Fill),
+    Marker,
+    Wait(Arc<dyn DeviceQueue>, Tick),
+}
+
+pub struct Job {
+    pub task: Task,
+    pub tick: Tick,
+    pub timed: bool,
+    /// Work-groups, or parts of rows.
+    pieces: u64,
+    claimed: AtomicU64,
+    unfinished: AtomicU64,
+    pub started: AtomicU64,
+    pub error: OnceLock<Error>,
+}
+
+fn pieces_per_row(extent: [usize; 3]) -> usize {
+    extent[0].div_ceil(TRANSFER_PIECE)
+}
+
+/// Calls `each` with the row, the slice and the bytes of each piece.
+fn for_pieces(extent: [usize; 3], pieces: Range<u64>, each: impl Fn(usize, usize, Range<usize>)) {
+    let per_row = pieces_per_row(extent);
+    let (mut piece, end) = (pieces.start as usize, pieces.end as usize);
+    while piece < end {
+        let (row, first) = (piece / per_row, piece % per_row);
+        let count = (per_row - first).min(end - piece);
+        each(
+            row % extent[1],
+            row / extent[1],
+            first * TRANSFER_PIECE..extent[0].min((first + count) * TRANSFER_PIECE),
+        );
+        piece += count;
+    }
+}
+
+impl Job {
+    pub fn new(work: Work, timed: bool) -> Self {
+        let rows = |extent: [usize; 3]| (pieces_per_row(extent) * extent[1] * extent[2]) as u64;
+        let (task, pieces) = match work {
+            Work::Launch(launch) => (
+                Task::Launch(KernelRun::new(launch)),
+                launch.grid.group_count.map(u64::from).iter().product(),
+            ),
+            Work::Copy(transfer) => (Task::Copy(*transfer), rows(transfer.extent)),
+            Work::Fill(fill) => (Task::Fill(fill.clone()), rows(fill.extent)),
+            Work::Marker => (Task::Marker, 0),
+            Work::Wait(queue, tick) => (Task::Wait(queue.clone(), tick), 0),
+        };
+        Self {
+            task,
+            tick: 0,
+            timed,
+            pieces,
+            claimed: AtomicU64::new(0),
+            unfinished: AtomicU64::new(pieces),
+            started: AtomicU64::new(0),
+            error: OnceLock::new(),
+        }
+    }
+
+    /// Whether it takes less time than handing it over would. A kernel never counts, since it
+    /// may be waiting for the thread that submits it.
+    pub fn is_trivial(&self) -> bool {
+        self.pieces <= 1 && !matches!(self.task, Task::Launch(_) | Task::Wait(..))
+    }
+
+    pub fn unclaimed(&self) -> u64 {
+        self.pieces - self.claimed.load(Ordering::Relaxed)
+    }
+
+    fn claim(&self) -> Option<Range<u64>> {
+        let end_of = |start: u64| {
+            start + ((self.pieces - start) / (CHUNK_DIVISOR * host::threads() as u64)).max(1)
+        };
+        let start = self
+            .claimed
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |start| {
+                (start < self.pieces).then(|| end_of(start))
+            });
+        start.ok().map(|start| start..end_of(start))
+    }
+
+    /// Runs pieces until none is left. Returns true in the one thread that finished the job.
+    pub fn work(&self) -> bool {
+        let mut done = 0;
+        while let Some(pieces) = self.claim() {
+            if self.timed && pieces.start == 0 {
+                self.started.store(clock::now(), Ordering::Relaxed);
+            }
+            done += pieces.end - pieces.start;
+            if self.error.get().is_none() {
+                self.run(pieces);
+            }
+        }
+        done > 0 && self.unfinished.fetch_sub(done, Ordering::AcqRel) == done
+    }
+
+    fn run(&self, pieces: Range<u64>) {
+        match &self.task {
+            Task::Launch(kernel) => {
+                if let Err(error) = x86::with_default_float_mode(|| kernel.run(pieces)) {
+                    self.error.get_or_init(|| {
+                        eprintln!("{error}");
+                        error
+                    });
+                }
+            }
+            Task::Copy(copy) => for_pieces(copy.extent, pieces, |row, slice, bytes| {
+                let [source, target] = [copy.source, copy.target]
+                    .map(|region| region.row(row, slice) as usize + bytes.start);
+                // SAFETY: whoever submitted the copy vouches for both regions.
+                unsafe { std::ptr::copy(source as *const u8, target as *mut u8, bytes.len()) };
+            }),
+            Task::Fill(fill) => for_pieces(fill.extent, pieces, |row, slice, bytes| {
+                let start = (fill.target.row(row, slice) as usize + bytes.start) as *mut u8;
+                // SAFETY: whoever submitted the fill vouches for the region.
+                repeat(&fill.pattern, unsafe {
+                    std::slice::from_raw_parts_mut(start, bytes.len())
+                });
+            }),
+            Task::Marker | Task::Wait(..) => {}
+        }
+    }
+}
+
+/// Fills `target` with a pattern whose length is a power of two up to 128.
+fn repeat(pattern: &[u8], target: &mut [u8]) {
+    if pattern.iter().all(|&byte| byte == pattern[0]) {
+        return target.fill(pattern[0]);
+    }
+    let block: [u8; 128] = std::array::from_fn(|index| pattern[index & (pattern.len() - 1)]);
+    let (blocks, rest) = target.as_chunks_mut();
+    blocks.fill(block);
+    rest.copy_from_slice(&block[..rest.len()]);
+}

@@ -1,0 +1,183 @@
+//! Runs the work-groups of a launch on the calling thread.
+
+use crate::fibers;
+use crate::module::CpuFunction;
+use rocclr_core::{Address, Error, Grid, Kernel, Launch, Result};
+use rocclr_format::cpu::{
+    Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
+};
+use smallvec::SmallVec;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char};
+use std::ops::Range;
+
+/// A launch, with all that is needed to run it.
+pub struct KernelRun {
+    /// Keeps the code and the table of variables alive.
+    kernel: Kernel,
+    descriptor: Descriptor,
+    variables: Address,
+    printf: Address,
+    grid: Grid,
+    args: SmallVec<[u8; 128]>,
+    dynamic_local_size: u32,
+}
+
+#[repr(C, align(256))]
+#[derive(Clone)]
+struct Line([u8; SCRATCH_ALIGN]);
+
+thread_local! {
+    /// The argument block, local memory and frames, with a margin after each.
+    static SCRATCH: RefCell<Vec<Line>> = const { RefCell::new(Vec::new()) };
+    static FAILURE: Cell<Option<(Failure, String)>> = const { Cell::new(None) };
+}
+
+impl KernelRun {
+    pub fn new(launch: &Launch) -> Self {
+        let function: &dyn Any = &*launch.function;
+        let function: &CpuFunction = function
+            .downcast_ref()
+            .expect("the launch was prepared for the CPU");
+        Self {
+            kernel: launch.kernel.clone(),
+            descriptor: function.descriptor,
+            variables: function.module.variables.as_ptr() as Address,
+            printf: launch.printf_address(),
+            grid: launch.grid,
+            args: launch.args.clone(),
+            dynamic_local_size: launch.dynamic_local_size,
+        }
+    }
+
+    fn frames_size(&self) -> u64 {
+        let (descriptor, [x, y, z]) = (&self.descriptor, self.grid.group_size.map(u64::from));
+        match descriptor.granularity {
+            Granularity::Groups => {
+                descriptor.frame_size
+                    + descriptor.packet_frame_size * x.div_ceil(descriptor.lanes) * y * z
+            }
+            _ => 0,
+        }
+    }
+
+    /// Runs the groups with these linear indices, in order.
+    pub fn run(&self, groups: Range<u64>) -> Result<()> {
+        let mut run = |scratch: &mut Vec<Line>| {
+            let local_size = self.descriptor.static_local_size + u64::from(self.dynamic_local_size);
+            let [args, local, frames] = [
+                self.args.len(),
+                local_size as usize,
+                self.frames_size() as usize,
+            ]
+            .map(|size| (size + SCRATCH_MARGIN).div_ceil(SCRATCH_ALIGN));
+            // The contents are never read as Rust values, so the spare capacity serves.
+            scratch
+                .try_reserve_exact(args + local + frames)
+                .map_err(|_| Error::OutOfMemory)?;
+            let start = scratch.as_mut_ptr();
+            // SAFETY: the three parts lie in what was just reserved, and are what the code expects.
+            unsafe {
+                start
+                    .cast::<u8>()
+                    .copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
+                self.run_in(
+                    groups.clone(),
+                    start.cast(),
+                    start.add(args).cast(),
+                    start.add(args + local).cast(),
+                )
+            }
+        };
+        // A thread that waits in an exit handler has lost its thread-local storage.
+        SCRATCH
+            .try_with(|scratch| run(&mut scratch.borrow_mut()))
+            .unwrap_or_else(|_| run(&mut Vec::new()))
+    }
+
+    /// # Safety
+    /// The pointers are to an argument block, local memory and frames for this launch.
+    unsafe fn run_in(
+        &self,
+        mut groups: Range<u64>,
+        args: *const u8,
+        local: *mut u8,
+        frames: *mut u8,
+    ) -> Result<()> {
+        let grid = &self.grid;
+        let mut context = Context {
+            args,
+            local,
+            variables: self.variables as *const u64,
+            printf: self.printf,
+            global_offset: grid.offset,
+            group_count: grid.group_count,
+            group_size: grid.group_size,
+            work_dim: grid.dimensions,
+            group_id: [0; 3],
+            run: 0,
+            local_id: [0; 3],
+            fail,
+            meet: fibers::meet,
+        };
+        let [width, height, _] = grid.group_count.map(u64::from);
+        while !groups.is_empty() {
+            let (row, x) = (groups.start / width, groups.start % width);
+            let run = (width - x).min(groups.end - groups.start);
+            context.group_id = [x, row % height, row / height].map(|id| id as u32);
+            context.run = run as u32;
+            // SAFETY: the context describes groups of the launch, and the submitter vouches for the
+            // memory that they use.
+            unsafe {
+                match self.descriptor.granularity {
+                    Granularity::Groups => (self.descriptor.entry)(&context, args, local, frames),
+                    _ => fibers::run_groups(&self.descriptor, &mut context)?,
+                }
+            }
+            if let Ok(Some((failure, details))) = FAILURE.try_with(Cell::take) {
+                return Err(self.explain(failure, &details));
+            }
+            groups.start += run;
+        }
+        Ok(())
+    }
+
+    fn explain(&self, failure: Failure, details: &str) -> Error {
+        let name = &self.kernel.info().name;
+        match failure {
+            Failure::Assertion => Error::Assertion(format!("{details} (in kernel {name})")),
+            Failure::Trap => Error::Fault(format!("clr-rs: kernel {name} trapped")),
+            Failure::DivergentBarrier => Error::Fault(format!(
+                "clr-rs: in kernel {name}, neighbouring work-items wait at different barriers"
+            )),
+        }
+    }
+}
+
+/// `Context::fail`. The first failure on a thread is kept.
+unsafe extern "C" fn fail(
+    failure: Failure,
+    expression: *const c_char,
+    file: *const c_char,
+    line: u32,
+    function: *const c_char,
+) {
+    let _ = FAILURE.try_with(|first| {
+        let text = |text: *const c_char| match text.is_null() {
+            true => "?".into(),
+            // SAFETY: the kernel passes string literals.
+            false => unsafe { CStr::from_ptr(text) }.to_string_lossy(),
+        };
+        let details = || {
+            format!(
+                "{}:{line}: {}: Assertion `{}' failed.",
+                text(file),
+                text(function),
+                text(expression)
+            )
+        };
+        first.set(first.take().or_else(|| Some((failure, details()))));
+    });
+    fibers::abandon();
+}

@@ -1,0 +1,195 @@
+//! The process's one pool of threads.
+//!
+//! A thread needs a seat to run work, and there is one seat for each core. An application thread
+//! that waits for a queue takes a free seat and helps, which saves two hand-overs on each launch.
+//! So that it usually finds one, the last worker is a reserve: it takes a seat only if that stays free.
+
+use crate::host;
+use crate::job::Job;
+use crate::queue::CpuQueue;
+use crate::tuning::{RESERVE_IDLE_POLLS, RESERVE_POLL, SPIN};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+/// The kernels on the vector path keep only spills on the stack.
+const WORKER_STACK: usize = 8 << 20;
+
+struct Board {
+    /// Jobs that may have unclaimed pieces, most urgent first.
+    open: VecDeque<(Arc<CpuQueue>, Arc<Job>)>,
+    started: bool,
+    spinning: usize,
+    sleeping: usize,
+    reserve_sleeps: bool,
+}
+
+static BOARD: Mutex<Board> = Mutex::new(Board {
+    open: VecDeque::new(),
+    started: false,
+    spinning: 0,
+    sleeping: 0,
+    reserve_sleeps: false,
+});
+static WORK_POSTED: Condvar = Condvar::new();
+static RESERVE_NEEDED: Condvar = Condvar::new();
+/// Counts posted jobs, so that workers spin without the lock.
+static POSTED: AtomicUsize = AtomicUsize::new(0);
+static SEATS_TAKEN: AtomicUsize = AtomicUsize::new(0);
+
+/// The right to run work.
+pub struct Seat;
+
+impl Seat {
+    pub fn take() -> Option<Self> {
+        let take = |taken| (taken < host::threads()).then_some(taken + 1);
+        SEATS_TAKEN
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
+            .ok()
+            .map(|_| Self)
+    }
+
+    pub fn is_free() -> bool {
+        SEATS_TAKEN.load(Ordering::Relaxed) < host::threads()
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        SEATS_TAKEN.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Spins until `ready` is true or the time for spinning is over, and says which.
+pub fn spin_until(ready: impl Fn() -> bool) -> bool {
+    let start = Instant::now();
+    loop {
+        for _ in 0..32 {
+            if ready() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        if start.elapsed() > SPIN {
+            return false;
+        }
+    }
+}
+
+/// Offers a job to the workers.
+pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
+    let mut board = BOARD.lock();
+    if !std::mem::replace(&mut board.started, true) {
+        start_workers();
+    }
+    board.prune();
+    let wanted = job.unclaimed().min(host::threads() as u64) as usize + board.open.len();
+    match queue.is_urgent() {
+        true => board.open.push_front((queue, job)),
+        false => board.open.push_back((queue, job)),
+    }
+    let (to_wake, reserve) = (
+        wanted.saturating_sub(board.spinning).min(board.sleeping),
+        std::mem::take(&mut board.reserve_sleeps),
+    );
+    drop(board);
+    POSTED.fetch_add(1, Ordering::Release);
+    for _ in 0..to_wake {
+        WORK_POSTED.notify_one();
+    }
+    if reserve {
+        RESERVE_NEEDED.notify_one();
+    }
+}
+
+fn start_workers() {
+    // With one core, an ordinary worker and the reserve share the one seat.
+    let count = host::threads().max(2);
+    for index in 0..count {
+        let thread = std::thread::Builder::new()
+            .name(format!("clr-cpu-{index}"))
+            .stack_size(WORKER_STACK);
+        if let Err(error) = thread.spawn(if index + 1 == count { reserve } else { worker }) {
+            return eprintln!("clr-rs: the CPU device runs on {index} of {count} threads: {error}");
+        }
+    }
+}
+
+impl Board {
+    fn prune(&mut self) {
+        self.open.retain(|(_, job)| job.unclaimed() > 0);
+    }
+}
+
+/// Works on the first open job, if there is one and a seat.
+fn work(board: &mut MutexGuard<Board>) -> bool {
+    board.prune();
+    let Some(((queue, job), seat)) = board
+        .open
+        .front()
+        .cloned()
+        .and_then(|first| Some((first, Seat::take()?)))
+    else {
+        return false;
+    };
+    MutexGuard::unlocked(board, move || {
+        let finished = job.work();
+        drop(seat);
+        if finished {
+            queue.finish(&job);
+        }
+    });
+    true
+}
+
+fn worker() {
+    let mut board = BOARD.lock();
+    loop {
+        let seen = POSTED.load(Ordering::Acquire);
+        if work(&mut board) {
+            continue;
+        }
+        board.spinning += 1;
+        let posted = MutexGuard::unlocked(&mut board, || {
+            spin_until(|| POSTED.load(Ordering::Acquire) != seen)
+        });
+        board.spinning -= 1;
+        if posted || work(&mut board) {
+            continue;
+        }
+        board.sleeping += 1;
+        match board.open.is_empty() {
+            true => WORK_POSTED.wait(&mut board),
+            // Helpers have all the seats, and nobody announces that one has left.
+            false => drop(WORK_POSTED.wait_for(&mut board, RESERVE_POLL * RESERVE_IDLE_POLLS)),
+        }
+        board.sleeping -= 1;
+    }
+}
+
+fn reserve() {
+    let (mut idle_polls, mut seen) = (0, 0);
+    loop {
+        // While every core is busy, looking often would only take time from them.
+        std::thread::sleep(if Seat::is_free() {
+            RESERVE_POLL
+        } else {
+            RESERVE_POLL * RESERVE_IDLE_POLLS
+        });
+        let mut board = BOARD.lock();
+        while work(&mut board) {}
+        let posted = POSTED.load(Ordering::Acquire);
+        idle_polls = if board.open.is_empty() && posted == seen {
+            idle_polls + 1
+        } else {
+            0
+        };
+        seen = posted;
+        if idle_polls >= RESERVE_IDLE_POLLS {
+            board.reserve_sleeps = true;
+            RESERVE_NEEDED.wait_while(&mut board, |board| board.reserve_sleeps);
+        }
+    }
+}

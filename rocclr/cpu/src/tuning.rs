@@ -1,0 +1,26 @@
+//! The scheduler's constants.
+
+use std::time::Duration;
+
+/// How long a thread looks for work before it sleeps. Waking one costs about this much, and an
+/// application that launches in a loop comes back sooner.
+pub const SPIN: Duration = Duration::from_micros(60);
+
+/// How often the reserve worker looks whether its core is still free. It leaves the core to the
+/// application's thread, which usually comes to help within microseconds.
+pub const RESERVE_POLL: Duration = Duration::from_micros(300);
+
+/// After this many looks without work, the reserve worker sleeps until it is woken.
+pub const RESERVE_IDLE_POLLS: u32 = 16;
+
+/// A thread takes this share of what is left, divided by the number of threads. Early chunks are
+/// long, which streams well, and late ones short, which evens out the finish.
+pub const CHUNK_DIVISOR: u64 = 8;
+
+/// The bytes of a copy or fill that are worth handing to another thread. Smaller ones run in the
+/// submitting thread if the queue is idle.
+pub const TRANSFER_PIECE: usize = 64 << 10;
+
+/// A fiber's stack beyond the kernel's known frames, for spills and recursion. Only what is used
+/// takes memory.
+pub const FIBER_STACK: usize = 256 << 10;
