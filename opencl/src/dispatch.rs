@@ -8,6 +8,7 @@ use crate::context::{self, Context};
 use crate::device::{self, Device};
 use crate::event::{self, Event};
 use crate::kernel::{self, Kernel};
+use crate::memory::transfer::{READ, WRITE};
 use crate::memory::{self, Memory};
 use crate::platform::{self, Platform};
 use crate::program::{self, Program};
@@ -69,19 +70,19 @@ table! {
     clGetMemObjectInfo(memory, name, size & value & needed) => memory::info;
     clSetMemObjectDestructorCallback(memory, notify & data) => memory::on_destruction;
     clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count & waits & event)
-        => memory::transfer::read;
+        => memory::transfer::linear::<READ>;
     clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count & waits & event)
-        => memory::transfer::write;
+        => memory::transfer::linear::<WRITE>;
     clEnqueueCopyBuffer(queue, source, target, source_offset & target_offset & size, count & waits & event)
         => memory::transfer::copy;
     clEnqueueReadBufferRect(
         queue, buffer, blocking, origin & host_origin & region & row & slice & host_row & host_slice,
         host, count & waits & event
-    ) => memory::transfer::read_rect;
+    ) => memory::transfer::rect::<READ>;
     clEnqueueWriteBufferRect(
         queue, buffer, blocking, origin & host_origin & region & row & slice & host_row & host_slice,
         host, count & waits & event
-    ) => memory::transfer::write_rect;
+    ) => memory::transfer::rect::<WRITE>;
     clEnqueueCopyBufferRect(
         queue, source, target,
         source_origin & target_origin & region & source_row & source_slice & target_row & target_slice,

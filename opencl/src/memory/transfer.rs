@@ -11,12 +11,10 @@ use opencl_sys::*;
 use rocclr::{Access, Command, Fill, Operation, Place, Region, Transfer};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    /// The buffer is the source.
-    Out,
-    In,
-}
+/// Whether a copy reads a buffer or writes it.
+type Direction = bool;
+pub const READ: Direction = true;
+pub const WRITE: Direction = false;
 
 /// Adds one side of a copy to `uses`, and returns where it lies on the queue's device.
 fn bind(
@@ -29,9 +27,9 @@ fn bind(
 ) -> Result<Region> {
     queue.context.check_same(&buffer.context)?;
     let access = match direction {
-        Direction::Out => Access::Read,
-        Direction::In if geometry.fills(side) => Access::Overwrite,
-        Direction::In => Access::ReadWrite,
+        READ => Access::Read,
+        WRITE if geometry.fills(side) => Access::Overwrite,
+        WRITE => Access::ReadWrite,
     };
     side.at(buffer.bind(
         uses,
@@ -42,8 +40,7 @@ fn bind(
 }
 
 /// Copies between a buffer, which is the first side of `geometry`, and the host.
-fn exchange(
-    direction: Direction,
+pub fn rect<const DIRECTION: Direction>(
     queue: Ref<Queue>,
     buffer: Ref<Memory>,
     blocking: bool,
@@ -58,19 +55,19 @@ fn exchange(
         &buffer,
         &geometry,
         &geometry.sides[0],
-        direction,
+        DIRECTION,
     )?;
     let outside = geometry.sides[1].at(host.address().ok_or(INVALID_VALUE)?)?;
-    let (source, target, allowed) = match direction {
-        Direction::Out => (inside, outside, buffer.flags.host_reads()),
-        Direction::In => (outside, inside, buffer.flags.host_writes()),
+    let (source, target, allowed) = match DIRECTION {
+        READ => (inside, outside, buffer.flags.host_reads()),
+        WRITE => (outside, inside, buffer.flags.host_writes()),
     };
     ensure(allowed, CL_INVALID_OPERATION)?;
-    let kind = match (direction, geometry.is_rect) {
-        (Direction::Out, false) => CL_COMMAND_READ_BUFFER,
-        (Direction::Out, true) => CL_COMMAND_READ_BUFFER_RECT,
-        (Direction::In, false) => CL_COMMAND_WRITE_BUFFER,
-        (Direction::In, true) => CL_COMMAND_WRITE_BUFFER_RECT,
+    let kind = match (DIRECTION, geometry.is_rect) {
+        (READ, false) => CL_COMMAND_READ_BUFFER,
+        (READ, true) => CL_COMMAND_READ_BUFFER_RECT,
+        (WRITE, false) => CL_COMMAND_WRITE_BUFFER,
+        (WRITE, true) => CL_COMMAND_WRITE_BUFFER_RECT,
     };
     // Applications may synchronise a `CL_MEM_USE_HOST_PTR` buffer by copying it onto its own memory.
     let operation = match source == target {
@@ -91,7 +88,7 @@ fn exchange(
     unsafe { queue.enqueue(kind, command, events) }
 }
 
-pub fn read(
+pub fn linear<const DIRECTION: Direction>(
     queue: Ref<Queue>,
     buffer: Ref<Memory>,
     blocking: bool,
@@ -100,71 +97,8 @@ pub fn read(
     host: HostPointer,
     events: Events,
 ) -> Result<()> {
-    read_rect(
-        queue,
-        buffer,
-        blocking,
-        Geometry::linear([offset, 0], size)?,
-        host,
-        events,
-    )
-}
-
-pub fn write(
-    queue: Ref<Queue>,
-    buffer: Ref<Memory>,
-    blocking: bool,
-    offset: usize,
-    size: usize,
-    host: HostPointer,
-    events: Events,
-) -> Result<()> {
-    write_rect(
-        queue,
-        buffer,
-        blocking,
-        Geometry::linear([offset, 0], size)?,
-        host,
-        events,
-    )
-}
-
-pub fn read_rect(
-    queue: Ref<Queue>,
-    buffer: Ref<Memory>,
-    blocking: bool,
-    geometry: Geometry,
-    host: HostPointer,
-    events: Events,
-) -> Result<()> {
-    exchange(
-        Direction::Out,
-        queue,
-        buffer,
-        blocking,
-        geometry,
-        host,
-        events,
-    )
-}
-
-pub fn write_rect(
-    queue: Ref<Queue>,
-    buffer: Ref<Memory>,
-    blocking: bool,
-    geometry: Geometry,
-    host: HostPointer,
-    events: Events,
-) -> Result<()> {
-    exchange(
-        Direction::In,
-        queue,
-        buffer,
-        blocking,
-        geometry,
-        host,
-        events,
-    )
+    let geometry = Geometry::linear([offset, 0], size)?;
+    rect::<DIRECTION>(queue, buffer, blocking, geometry, host, events)
 }
 
 pub fn copy(
@@ -181,7 +115,7 @@ pub fn copy(
         &from,
         &geometry,
         &geometry.sides[0],
-        Direction::Out,
+        READ,
     )?;
     let target = bind(
         &queue,
@@ -189,7 +123,7 @@ pub fn copy(
         &to,
         &geometry,
         &geometry.sides[1],
-        Direction::In,
+        WRITE,
     )?;
     if from == to {
         geometry.check_pitches_agree()?;
