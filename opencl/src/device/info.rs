@@ -43,6 +43,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         CL_DEVICE_EXTENSIONS_WITH_VERSION => query.answer(features::extensions()),
         CL_DEVICE_OPENCL_C_FEATURES => query.answer(features::language_features()),
         CL_DEVICE_OPENCL_C_VERSION => query.answer(format!("OpenCL C 1.2 {}", platform::NAME)),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => query.answer(make_version(1, 2, 0)),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             query.answer(features::LANGUAGES.map(|version| NameVersion("OpenCL C", version)))
         }
