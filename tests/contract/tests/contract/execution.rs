@@ -1,0 +1,115 @@
+//! What work-items can do together, and what they print.
+
+use clr_test_contract::{Arg, compile, isolated, line, on_each_device};
+
+#[test]
+fn atomics_lose_no_update_in_any_address_space() {
+    let text = "
+        __attribute__((noinline)) void count(volatile atomic_int *any) { atomic_fetch_add(any, 1); }
+        kernel void contend(global int *out, global atomic_long *wide) {
+            local int own;
+            int id = get_global_id(0);
+            if (get_local_id(0) == 0) own = 0;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_inc(&own);
+            count((local atomic_int *)&own);
+            count((global atomic_int *)out + 1);
+            atomic_sub(out + 2, 2);
+            atomic_min(out + 3, -id);
+            atomic_max((global uint *)out + 4, id - 1);
+            atomic_or(out + 5, 1 << id % 31);
+            for (int seen = 0, old; (old = atomic_cmpxchg(out + 6, seen, seen + 3)) != seen;) seen = old;
+            atomic_fetch_add_explicit(wide, 1L << 32, memory_order_acq_rel, memory_scope_device);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (get_local_id(0) == 0) atomic_add(out, own);
+        }";
+    on_each_device(|rig| {
+        let (out, wide) = (rig.zeros::<i32>(7), rig.zeros::<i64>(1));
+        rig.run(text, line(10, 100), &[out.arg(), wide.arg()]);
+        assert_eq!(out.read(), [2000, 1000, -2000, -999, -1, i32::MAX, 3000]);
+        assert_eq!(wide.read(), [1000 << 32]);
+    });
+}
+
+#[test]
+fn the_last_group_to_arrive_sees_what_the_others_released() {
+    let text = "kernel void gather(global uint *parts, global atomic_uint *arrived) {
+        uint groups = get_num_groups(0), sum = 0;
+        parts[get_group_id(0)] = get_group_id(0) + 1;
+        if (atomic_fetch_add_explicit(arrived, 1, memory_order_acq_rel, memory_scope_device) < groups - 1)
+            return;
+        for (uint i = 0; i < groups; i++) sum += parts[i];
+        parts[groups] = sum;
+    }";
+    on_each_device(|rig| {
+        let (parts, arrived) = (rig.zeros::<u32>(5001), rig.zeros::<u32>(1));
+        rig.run(text, line(5000, 1), &[parts.arg(), arrived.arg()]);
+        assert_eq!(parts.read()[5000], 5000 * 5001 / 2);
+    });
+}
+
+#[test]
+fn a_wave_is_a_run_of_work_items() {
+    let text = "kernel void waves(global uint *out) {
+        uint id = get_local_id(0);
+        out[id] = sub_group_broadcast(id, 3) * 100000 + sub_group_reduce_add(id);
+    }";
+    on_each_device(|rig| {
+        let (wave, out) = (rig.device.info().wave_size, rig.zeros::<u32>(100));
+        rig.run(text, line(1, 100), &[out.arg()]);
+        let firsts = (0..100).map(|id| id / wave * wave);
+        let own = |first: u32| (first + 3) * 100_000 + (first..100.min(first + wave)).sum::<u32>();
+        assert_eq!(out.read(), Vec::from_iter(firsts.map(own)));
+    });
+}
+
+#[test]
+fn division_and_roots_are_exact_and_products_round_when_asked_to() {
+    let text = "#pragma OPENCL FP_CONTRACT OFF
+    kernel void exact(global double *out, double a, double b, float c) {
+        out[0] = a / b;
+        out[1] = sqrt(b);
+        out[2] = a * a - 1;
+        out[3] = fma(a, a, -1);
+        out[4] = c * 0.5f;
+    }";
+    let (a, tiny) = (1.0 + 2f64.powi(-30), f32::MIN_POSITIVE);
+    on_each_device(|rig| {
+        let out = rig.zeros::<f64>(5);
+        let args = [out.arg(), Arg::value(a), Arg::value(3f64), Arg::value(tiny)];
+        rig.run(text, line(1, 1), &args);
+        let (rounded, fused) = (a * a - 1.0, a.mul_add(a, -1.0));
+        let expected = [a / 3.0, 3f64.sqrt(), rounded, fused, f64::from(tiny) / 2.0];
+        assert_eq!(out.read(), expected);
+    });
+}
+
+#[test]
+fn each_work_item_prints_whole_lines_by_the_time_its_launch_ends() {
+    let outputs = isolated(|rig| {
+        let program = compile(
+            r#"kernel void speak(int round) {
+                printf("<%d %3d %s %.2f %v2hld>\n", round, (int)get_global_id(0), "says", 0.5f, (int2)(1, -2));
+            }"#,
+        );
+        let speak = program.kernel("speak").unwrap();
+        for round in 0..2 {
+            rig.send(rig.launch(&speak, line(3, 50), &[Arg::value(round)]));
+            rig.finish();
+            println!("<end>");
+        }
+    });
+    for output in outputs {
+        let starts = output
+            .stdout
+            .lines()
+            .filter_map(|line| line.find('<').map(|at| &line[at..]));
+        let mut lines: Vec<_> = starts.collect();
+        assert_eq!(lines.len(), 302, "{output}");
+        for (round, lines) in lines.chunks_mut(151).enumerate() {
+            lines[..150].sort();
+            let expected = (0..150).map(|id| format!("<{round} {id:3} says 0.50 1,-2>"));
+            assert_eq!(lines, Vec::from_iter(expected.chain(["<end>".into()])));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Kernels that go wrong. A GPU may be of no use afterwards, so each has its own process.
+
+use clr_test_contract::{Arg, Rig, compile, isolated, line};
+use rocclr::{DeviceKind, Error, Stage, Status};
+use std::sync::mpsc;
+
+/// Runs a kernel of which one work-item does `misdeed`, and returns the error that all see.
+fn failure(rig: &Rig, misdeed: &str) -> Error {
+    let program = compile(&format!(
+        "__attribute__((noreturn)) void __clr_assert_fail(const char *, const char *, uint, const char *);
+        kernel void bad(global int *p) {{ if (get_global_id(0) == 70) {{ {misdeed}; }} }}"
+    ));
+    let launch = rig.launch(
+        &program.kernel("bad").unwrap(),
+        line(4, 64),
+        &[Arg::value(16u64)],
+    );
+    let (event, (sender, receiver)) = (rig.track(launch, &[]), mpsc::channel());
+    event.on(
+        Stage::Ended,
+        Box::new(move |status| sender.send(status).unwrap()),
+    );
+    let status = receiver.recv().unwrap();
+    let error = event.wait().unwrap_err();
+    assert_eq!(status, Status::Failed(error.clone()));
+    rig.queue.finish();
+    assert_eq!(rig.queue.take_error(), Some(error.clone()));
+    error
+}
+
+#[test]
+fn a_trap_fails_the_launch() {
+    isolated(|rig| {
+        let error = failure(rig, "__builtin_trap()");
+        assert!(matches!(error, Error::Fault(_)), "{error:?}");
+    });
+}
+
+#[test]
+fn a_failed_assertion_is_printed() {
+    let outputs = isolated(|rig| {
+        let misdeed = r#"char what[] = "n > 0", file[] = "a.hip", function[] = "bad";
+            __clr_assert_fail(what, file, 12, function)"#;
+        let error = failure(rig, misdeed);
+        assert!(matches!(error, Error::Assertion(_)), "{error:?}");
+    });
+    for output in outputs {
+        let said = |text| output.stderr.contains(text);
+        assert!(said("a.hip:12") && said("n > 0"), "{output}");
+    }
+}
+
+#[test]
+fn an_unmapped_address_fails_the_launch_and_all_later_use_of_a_gpu() {
+    isolated(|rig| {
+        if rig.device.info().kind == DeviceKind::Cpu {
+            return eprintln!("skipping cpu: there it is the process that gets the signal");
+        }
+        let error = failure(rig, "*p = 1");
+        assert!(matches!(error, Error::IllegalAddress(_)), "{error:?}");
+        assert_eq!(rig.device.available_memory(), Err(error));
+    });
+}
