@@ -2,7 +2,7 @@
 
 use crate::log::{Log, SLOW};
 use clr_test_contract::{Rig, isolated};
-use rocclr::{Command, Stage};
+use rocclr::{Command, DeviceKind, Stage};
 
 #[test]
 fn exit_is_clean_with_work_callbacks_and_threads_under_way() {
@@ -26,5 +26,39 @@ fn exit_is_clean_with_work_callbacks_and_threads_under_way() {
                 .on(Stage::Ended, Box::new(drop));
         }
         std::process::exit(0);
+    });
+}
+
+#[test]
+fn the_applications_own_cuda_context_stays_current() {
+    isolated(|rig| {
+        if rig.device.info().kind != DeviceKind::Cuda {
+            return;
+        }
+        type Create = unsafe extern "C" fn(*mut usize, u32, i32) -> u32;
+        type GetCurrent = unsafe extern "C" fn(*mut usize) -> u32;
+        // SAFETY: the library is loaded already and stays so, and these are its prototypes.
+        let (create, get_current) = unsafe {
+            let driver = libloading::Library::new("libcuda.so.1").unwrap();
+            let create = *driver.get::<Create>(b"cuCtxCreate_v2").unwrap();
+            (
+                create,
+                *driver.get::<GetCurrent>(b"cuCtxGetCurrent").unwrap(),
+            )
+        };
+        let current_after_work = || {
+            let (log, mut context) = (Log::new(rig.device), 1);
+            rig.send(log.append(rig, 7, 0));
+            rig.finish();
+            assert_eq!(log.entries(), [7]);
+            // SAFETY: the pointer is to a live handle.
+            assert_eq!(unsafe { get_current(&mut context) }, 0);
+            context
+        };
+        assert_eq!(current_after_work(), 0);
+        let mut own = 0;
+        // SAFETY: the pointer is to a live handle.
+        assert_eq!(unsafe { create(&mut own, 0, 0) }, 0);
+        assert_eq!(current_after_work(), own);
     });
 }
