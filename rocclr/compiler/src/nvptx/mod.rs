@@ -1,19 +1,114 @@
-//! The back end for NVIDIA GPUs.
+//! The back end for NVIDIA GPUs: one unit of a program to PTX, with the interface that
+//! [`rocclr_format::nvptx`] describes.
 
-use crate::llvm::Machine;
+mod atomics;
+mod constants;
+mod entry;
+mod hidden;
+mod local_memory;
+mod maths;
+mod readers;
+mod support;
+mod target;
+#[cfg(test)]
+mod tests;
+
+pub use target::machine;
+
+use crate::dump;
+use crate::llvm::{Linkage, Machine, Module, Slot, Type, Value, ffi};
 use crate::portable::{Part, Spaces};
-use anyhow::{Result, bail};
+use anyhow::Result;
+use llvm_sys::core::{LLVMAddGlobalInAddressSpace, LLVMSetInitializer};
+use rocclr_format::nvptx;
 
+const GLOBAL: u32 = 1;
+const SHARED: u32 = 3;
+const CONSTANT: u32 = 4;
+
+/// Pointers to constant memory are global ones, since any buffer can be passed as either.
 pub const SPACES: Spaces = Spaces {
-    global: 1,
-    constant: 1,
-    local: 3,
+    global: GLOBAL,
+    constant: GLOBAL,
+    local: SHARED,
 };
 
-pub fn machine(sm: u32, _driver: u32) -> Result<Machine> {
-    Machine::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), "")
+/// HIP's pointers are all generic. Finding their spaces early helps the alias analysis of `O3`.
+const OPTIMISE: &str = "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)),\
+    function(infer-address-spaces),default<O3>,function(infer-address-spaces)";
+
+pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
+    let module = &part.module;
+    maths::call_library(&part)?;
+    allow_inlining(module);
+    rename(&part);
+    let dynamic = local_memory::unify_dynamic(module);
+    let entries = entry::build(&part, dynamic, machine)?;
+    hidden::specialise(&part);
+    machine.run(module, OPTIMISE)?;
+
+    // These see where each pointer leads and which functions are left.
+    hidden::supply(module, &entries);
+    support::check(module)?;
+    atomics::lower(module)?;
+    constants::place(module);
+    let reserved = local_memory::fit(module, &entries)?;
+    machine.run(module, "function(early-cse,dce),globaldce,verify")?;
+
+    dump::write(part.name(), "nvptx.ll", || module.text());
+    let ptx = [
+        nvptx::header(reserved).into_bytes(),
+        machine.assembly(module)?,
+    ]
+    .concat();
+    dump::write(part.name(), "ptx", || &ptx);
+    Ok(ptx)
 }
 
-pub fn lower(part: Part, _machine: &Machine) -> Result<Vec<u8>> {
-    bail!("cannot lower {} for NVIDIA GPUs", part.name())
+/// LLVM inlines only between functions that agree on these. Flushing subnormals is optional.
+fn allow_inlining(module: &Module) {
+    for function in module.definitions() {
+        for name in ["denormal-fp-math", "denormal-fp-math-f32", "no-builtins"] {
+            function.remove_attribute(Slot::Function, name);
+        }
+    }
+}
+
+/// Gives the variables their names in PTX, and all else that is defined a name that no kernel has.
+fn rename(part: &Part) {
+    let globals = part.module.globals().into_iter();
+    for global in globals.filter(|global| !global.is_declaration()) {
+        global.set_name(&inner_name(&global.name()));
+    }
+    for variable in &part.variables {
+        if let Some(global) = part.module.variable(&inner_name(&variable.name)) {
+            global.set_name(&nvptx::symbol(&variable.name));
+        }
+    }
+}
+
+fn inner_name(name: &str) -> String {
+    format!("${}", nvptx::symbol(name))
+}
+
+/// Adds an internal variable, or a declaration if there are no `contents`.
+fn add_variable(
+    module: &Module,
+    name: &str,
+    ty: Type,
+    space: u32,
+    contents: Option<Value>,
+) -> Value {
+    let variable = Value(ffi!(LLVMAddGlobalInAddressSpace(
+        module.0,
+        ty.0,
+        c"".as_ptr(),
+        space
+    )));
+    variable.set_name(name);
+    if let Some(contents) = contents {
+        ffi!(LLVMSetInitializer(variable.0, contents.0));
+        variable.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    variable
 }

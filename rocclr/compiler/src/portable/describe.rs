@@ -31,7 +31,7 @@ pub fn describe(module: &Module) -> Result<ProgramInfo> {
 }
 
 /// The kernels whose names are `wanted`, and all variables.
-pub(super) fn interface(
+pub fn interface(
     module: &Module,
     wanted: impl Fn(&str) -> bool,
 ) -> Result<(Vec<KernelInfo>, Vec<VariableInfo>)> {

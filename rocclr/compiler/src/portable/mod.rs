@@ -5,7 +5,7 @@ mod printf;
 mod references;
 mod retarget;
 
-pub use describe::{describe, indirect_type};
+pub use describe::{describe, indirect_type, interface};
 pub use references::References;
 pub use retarget::{LOCAL_SECTION, Spaces, retarget, retarget_text};
 
@@ -60,7 +60,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         Target::Cpu { .. } => (cpu::SPACES, BUILTINS_CPU),
         Target::Nvptx { .. } => (nvptx::SPACES, BUILTINS_NVPTX),
     };
-    let (mut kernels, variables) = describe::interface(&module, |kernel| match unit {
+    let (mut kernels, variables) = interface(&module, |kernel| match unit {
         Unit::Kernel { name, .. } => kernel == name,
         Unit::Shared => true,
     })?;

@@ -1,0 +1,189 @@
+//! Wraps each kernel in an entry point that takes the parameters as the device passes them.
+
+use super::{GLOBAL, inner_name, readers};
+use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Slot, Type, Value, context, ffi};
+use crate::portable::{Part, indirect_type};
+use anyhow::{Context, Result, ensure};
+use llvm_sys::LLVMCallConv;
+use llvm_sys::core::*;
+use rocclr_format::kernel::{KernelInfo, Param, ParamKind, Sharing};
+use rocclr_format::nvptx::{self, Hidden};
+use rocclr_format::target::Unit;
+
+/// The hardware's limit, which is also what clang states for a kernel without launch bounds.
+const MAX_THREADS: u32 = 1024;
+
+pub struct Entry {
+    pub function: Value,
+    /// It may reach functions that it does not name.
+    pub calls_pointers: bool,
+}
+
+/// The size of all groups of `kernel`, if it is known.
+pub fn group_size(unit: &Unit, kernel: &KernelInfo) -> Option<[u32; 3]> {
+    match unit {
+        Unit::Kernel { variant, .. } => variant.group.or(kernel.required_group),
+        Unit::Shared => kernel.required_group,
+    }
+}
+
+/// `dynamic` is the start of dynamic shared memory.
+pub fn build(part: &Part, dynamic: Value, machine: &Machine) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for kernel in &part.kernels {
+        let body = part.module.function(&inner_name(&kernel.name));
+        let body = body.with_context(|| format!("there is no kernel {}", kernel.name))?;
+        let function = wrap(&part.module, body, kernel, dynamic);
+        bound(
+            function,
+            group_size(&part.unit, kernel),
+            kernel.max_group_size,
+        );
+        entries.push(Entry {
+            function,
+            calls_pointers: kernel.sharing == Sharing::Code,
+        });
+    }
+    machine.run(&part.module, "always-inline,globaldce")?;
+    entries
+        .iter()
+        .try_for_each(|entry| read_structs_in_place(entry.function))?;
+    Ok(entries)
+}
+
+fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
+    body.set_linkage(Linkage::LLVMInternalLinkage);
+    body.set_calling_convention(LLVMCallConv::LLVMCCallConv);
+    for call in body.calls() {
+        ffi!(LLVMSetInstructionCallConv(
+            call.0,
+            LLVMCallConv::LLVMCCallConv as u32
+        ));
+    }
+    body.remove_attribute(Slot::Function, "noinline");
+    body.add_attribute(Slot::Function, "alwaysinline", 0);
+
+    let passed = kernel.params.iter().filter(|param| param.size > 0);
+    let types: Vec<_> = passed.map(param_type).chain([Type::ptr()]).collect();
+    let function = module.declare(&nvptx::symbol(&kernel.name), Type::void().function(&types));
+    function.set_calling_convention(LLVMCallConv::LLVMPTXKernelCallConv);
+    for name in ["convergent", "nounwind"] {
+        function.add_attribute(Slot::Function, name, 0);
+    }
+    pass_bytes(
+        function,
+        types.len() - 1,
+        size_of::<Hidden>() as u64,
+        align_of::<Hidden>() as u64,
+    );
+
+    let builder = Builder::at_end(function.append_block(""));
+    let mut places = function.params().into_iter().enumerate();
+    let mut args = Vec::new();
+    for (index, (param, wanted)) in kernel.params.iter().zip(body.params()).enumerate() {
+        let Some((place, given)) = (param.size > 0).then(|| places.next()).flatten() else {
+            args.push(wanted.ty().undef());
+            continue;
+        };
+        args.push(match param.kind {
+            ParamKind::Local => builder.offset(dynamic, given),
+            ParamKind::Constant => {
+                promise_unchanged(function, place);
+                given
+            }
+            ParamKind::Global => {
+                if body.has_attribute(Slot::Param(index), "noalias") {
+                    function.add_attribute(Slot::Param(place), "noalias", 0);
+                }
+                given
+            }
+            ParamKind::Value => {
+                let indirect = indirect_type(body, index);
+                let stated = indirect.and(body.int_attribute(Slot::Param(index), "align"));
+                let natural = module.align_of(indirect.unwrap_or(wanted.ty()));
+                pass_bytes(
+                    function,
+                    place,
+                    param.size.into(),
+                    stated.unwrap_or(natural.into()),
+                );
+                match (indirect, wanted.ty().bits()) {
+                    (Some(_), _) => builder.pointer_cast(given, wanted.ty()),
+                    (None, Some(1)) => builder.is_nonzero(builder.load(Type::int(8), given)),
+                    (None, _) => builder.load(wanted.ty(), given),
+                }
+            }
+        });
+    }
+    builder.call(body, &args);
+    builder.ret(None);
+    function
+}
+
+/// All values travel as bytes, which spares each type's own rules in PTX.
+fn param_type(param: &Param) -> Type {
+    match param.kind {
+        ParamKind::Value => Type::ptr(),
+        ParamKind::Global | ParamKind::Constant => Type::ptr_in(GLOBAL),
+        ParamKind::Local => Type::int(64),
+    }
+}
+
+fn pass_bytes(function: Value, index: usize, size: u64, align: u64) {
+    let kind = ffi!(LLVMGetEnumAttributeKindForName(c"byval".as_ptr(), 5));
+    let attribute = ffi!(LLVMCreateTypeAttribute(
+        context(),
+        kind,
+        Type::int(8).array(size).0
+    ));
+    ffi!(LLVMAddAttributeAtIndex(
+        function.0,
+        index as u32 + 1,
+        attribute
+    ));
+    function.add_attribute(Slot::Param(index), "align", align);
+    promise_unchanged(function, index);
+}
+
+/// Lets LLVM drop copies of what a parameter points to, and load it through the read-only cache.
+fn promise_unchanged(function: Value, index: usize) {
+    for name in ["noalias", "readonly"] {
+        function.add_attribute(Slot::Param(index), name, 0);
+    }
+}
+
+/// Tells the driver how many threads share the registers.
+fn bound(function: Value, exact: Option<[u32; 3]>, most: Option<u32>) {
+    // The core refuses every launch of a kernel that requires more than the hardware has.
+    let possible = |size: &[u32; 3]| {
+        size[2] <= 64 && size.iter().map(|&n| f64::from(n)).product::<f64>() <= MAX_THREADS.into()
+    };
+    match (exact.filter(possible), most) {
+        (Some([x, y, z]), _) => {
+            function.add_string_attribute("nvvm.reqntid", &format!("{x},{y},{z}"))
+        }
+        (None, Some(most @ 1..MAX_THREADS)) => {
+            function.add_string_attribute("nvvm.maxntid", &most.to_string())
+        }
+        _ => {}
+    }
+}
+
+/// A HIP kernel copies a struct argument from constant memory, but here it lies among the parameters.
+fn read_structs_in_place(function: Value) -> Result<()> {
+    for (index, param) in function.params().into_iter().enumerate() {
+        let casts = param
+            .users()
+            .into_iter()
+            .filter(|user| user.is(Opcode::LLVMAddrSpaceCast));
+        for cast in casts.filter(|_| function.has_attribute(Slot::Param(index), "byval")) {
+            ensure!(
+                readers::of(cast).is_some(),
+                "a kernel argument passed by reference may only be read"
+            );
+            readers::redirect(cast, param);
+            cast.erase();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,247 @@
+//! The PTX for small programs. What it does on a GPU is the contract suite's to check.
+
+use super::{SPACES, lower, machine};
+use crate::llvm::{self, Module};
+use crate::portable::{self, Part};
+use rocclr_format::nvptx::reserved_local_size;
+use rocclr_format::target::{Unit, Variant};
+
+/// Lowers portable IR that needs no builtins.
+fn try_lower(ir: &str, unit: Unit) -> Result<String, String> {
+    let lowered = llvm::with_context(|| {
+        let machine = machine(90, 12040)?;
+        let text = format!("target datalayout = \"e-i64:64\"\ntarget triple = \"spir64\"\n{ir}");
+        let module = Module::from_text(text.as_bytes())?;
+        let (kernels, variables) = portable::interface(&module, |_| true)?;
+        let module = portable::retarget(&module, &machine, SPACES)?;
+        lower(
+            Part {
+                module,
+                unit,
+                kernels,
+                variables,
+            },
+            &machine,
+        )
+    });
+    lowered
+        .map(|ptx| String::from_utf8(ptx).unwrap())
+        .map_err(|error| format!("{error:#}"))
+}
+
+#[track_caller]
+fn assert_holds(ptx: &str, present: &[&str], absent: &[&str]) {
+    let ptx = ptx.replace(" \t", " ");
+    for text in present {
+        assert!(ptx.contains(text), "no {text:?} in\n{ptx}");
+    }
+    for text in absent {
+        assert!(!ptx.contains(text), "{text:?} in\n{ptx}");
+    }
+}
+
+#[track_caller]
+fn check(ir: &str, present: &[&str], absent: &[&str]) {
+    assert_holds(&try_lower(ir, Unit::Shared).unwrap(), present, absent);
+}
+
+/// A kernel with a global pointer `%p`, a constant one `%c`, a local one `%l` and an index `%i`.
+fn kernel(body: &str) -> String {
+    let params = "ptr addrspace(1) %p, ptr addrspace(2) %c, ptr addrspace(3) %l, i32 %i";
+    format!("define spir_kernel void @k({params}) {{\n{body}\nret void\n}}\n")
+}
+
+#[test]
+fn atomics_are_as_strong_as_asked_and_no_stronger() {
+    let (global, local) = ("ptr addrspace(1) %p", "ptr addrspace(3) %l");
+    for (update, ptx) in [
+        (
+            format!(r#"fadd {global}, float 1.0 syncscope("agent") monotonic"#),
+            "atom.global.add.f32",
+        ),
+        (
+            format!(r#"fsub {global}, double 1.0 syncscope("device") monotonic"#),
+            "atom.global.add.f64",
+        ),
+        (
+            format!("add {local}, i32 %i monotonic"),
+            "atom.shared.add.u32",
+        ),
+        (
+            format!("umax {global}, i32 %i monotonic"),
+            "atom.relaxed.sys.global.max.u32",
+        ),
+        (
+            format!(r#"sub {global}, i64 2 syncscope("device") acq_rel"#),
+            "atom.acq_rel.gpu.global.add.u64",
+        ),
+        (
+            format!(r#"or {local}, i32 %i syncscope("workgroup") release"#),
+            "atom.release.cta.shared.or.b32",
+        ),
+    ] {
+        check(
+            &kernel(&format!("atomicrmw {update}")),
+            &[ptx],
+            &["fence", "cas"],
+        );
+    }
+    let strongest = kernel(&format!("atomicrmw add {global}, i32 %i seq_cst"));
+    check(&strongest, &["fence.sc.sys;\n\tatom.acquire.sys"], &[]);
+    let looped = kernel(&format!(
+        r#"atomicrmw fmax {global}, float 1.0 syncscope("agent") acquire"#
+    ));
+    check(&looped, &["atom.acquire.gpu.global.cas"], &[]);
+    check(
+        &kernel(r#"fence syncscope("wavefront") seq_cst"#),
+        &["fence.sc.cta"],
+        &[],
+    );
+}
+
+#[test]
+fn only_memory_that_cannot_change_is_read_through_the_read_only_cache() {
+    let copy = |from| {
+        kernel(&format!(
+            "%v = load i32, {from}\nstore i32 %v, ptr addrspace(3) %l"
+        ))
+    };
+    check(&copy("ptr addrspace(2) %c"), &["ld.global.nc"], &[]);
+    check(&copy("ptr addrspace(1) %p"), &["ld.global"], &[".nc"]);
+    check(
+        &copy("ptr addrspace(1) %p").replacen("%p", "noalias %p", 1),
+        &["ld.global.nc"],
+        &[],
+    );
+}
+
+#[test]
+fn a_table_is_in_constant_memory_only_if_all_threads_index_it_alike() {
+    let lookup = |index| {
+        let body = format!(
+            "%id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+            %at = getelementptr i32, ptr addrspace(1) @table, i32 {index}
+            %v = load i32, ptr addrspace(1) %at
+            store i32 %v, ptr addrspace(1) %p"
+        );
+        kernel(&body)
+            + "@table = addrspace(1) externally_initialized constant [8 x i32] zeroinitializer"
+    };
+    check(
+        &lookup("%i"),
+        &[".visible .const .align 4 .b8 table", "ld.const"],
+        &[],
+    );
+    check(&lookup("3"), &["ld.const"], &[]);
+    check(
+        &lookup("%id"),
+        &[".visible .global .align 4 .b8 table", "ld.global.nc"],
+        &[],
+    );
+}
+
+#[test]
+fn a_struct_by_reference_is_read_from_the_parameters_and_points_to_global_memory() {
+    let ir = "%S = type { ptr addrspace(4), [5 x i32] }
+    define spir_kernel void @k(ptr addrspace(2) byref(%S) align 8 %given, i32 %i) {
+        %s = alloca %S, align 8
+        call void @llvm.memcpy.p0.p2.i64(ptr align 8 %s, ptr addrspace(2) align 8 %given, i64 32, i1 false)
+        %at = getelementptr %S, ptr %s, i32 0, i32 1, i32 %i
+        %v = load i32, ptr %at
+        %p = load ptr addrspace(4), ptr %s
+        store i32 %v, ptr addrspace(4) %p
+        ret void
+    }";
+    check(
+        ir,
+        &[".param .align 8 .b8 k_param_0[32]", "st.global"],
+        &[".local", "ld.global"],
+    );
+}
+
+#[test]
+fn hidden_arguments_reach_called_functions_through_shared_memory() {
+    let program = |attribute| {
+        kernel("%v = call i64 @offset()\nstore i64 %v, ptr addrspace(1) %p")
+            + &format!(
+                "define internal i64 @offset() {attribute} {{ %v = call i64 @__clr_global_offset_y()\nret i64 %v }}\n"
+            )
+            + "declare i64 @__clr_global_offset_y() memory(none)"
+    };
+    check(&program(""), &["[k_param_4+8]"], &[".shared"]);
+    check(
+        &program("noinline"),
+        &["st.shared", "ld.shared.b64 %rd1, [$$hidden+8]"],
+        &[],
+    );
+    let variant = Variant {
+        group: Some([64, 8, 1]),
+    };
+    let specialised = try_lower(
+        &program(""),
+        Unit::Kernel {
+            name: "k".into(),
+            variant,
+        },
+    );
+    assert_holds(
+        &specialised.unwrap(),
+        &[".reqntid 64, 8, 1"],
+        &["[k_param_4"],
+    );
+}
+
+#[test]
+fn large_local_variables_move_to_dynamic_shared_memory() {
+    let program = |size| {
+        kernel(
+            "store volatile i32 1, ptr addrspace(3) @own\nstore volatile i32 2, ptr addrspace(3) @extern",
+        ) + &format!("@own = internal addrspace(3) global [{size} x i8] undef, align 4\n")
+            + "@extern = external addrspace(3) global [0 x i32]"
+    };
+    let [small, large] =
+        [1000, 60_000].map(|size| try_lower(&program(size), Unit::Shared).unwrap());
+    assert_eq!(reserved_local_size(small.as_bytes()), Some(0));
+    assert_holds(&small, &["$own[1000]"], &[]);
+    assert_eq!(reserved_local_size(large.as_bytes()), Some(60_032));
+    assert_holds(&large, &["[$$shared], 1", "[$$shared+60032], 2"], &["$own"]);
+}
+
+#[test]
+fn products_fuse_only_where_the_program_allows() {
+    let program = |flag| {
+        kernel(&format!(
+            "%x = load float, ptr addrspace(1) %p
+            %square = fmul {flag} float %x, %x
+            %sum = fadd {flag} float %square, 1.0
+            store float %sum, ptr addrspace(1) %p"
+        ))
+    };
+    check(&program("contract"), &["fma.rn.f32"], &[]);
+    check(&program(""), &["mul.rn.f32", "add.rn.f32"], &["fma"]);
+}
+
+#[test]
+fn what_cannot_run_is_named() {
+    for (body, rest, message) in [
+        (
+            "call void @llvm.amdgcn.s.sleep(i32 1)",
+            "",
+            "llvm.amdgcn.s.sleep is not supported",
+        ),
+        (r#"call void asm sideeffect "s_nop 0", ""()"#, "", "s_nop 0"),
+        (
+            "call void @__clr_novel()",
+            "declare void @__clr_novel()",
+            "undefined function __clr_novel",
+        ),
+        (
+            "store i32 1, ptr addrspace(1) @far",
+            "@far = external addrspace(1) global i32",
+            "undefined variable far",
+        ),
+    ] {
+        let error = try_lower(&(kernel(body) + rest), Unit::Shared).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
