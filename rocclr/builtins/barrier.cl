@@ -31,3 +31,7 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     __clr_barrier();
     if (beyond_group) atomic_work_item_fence(flags, memory_order_acquire, scope);
 }
+
+/* Flags that serve wherever the pointer leads. */
+BUILTIN cl_mem_fence_flags get_fence(const generic void *p) { return CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE; }
+BUILTIN cl_mem_fence_flags get_fence(generic void *p) { return get_fence((const generic void *)p); }

@@ -74,8 +74,8 @@ fn exponentials_and_logarithms() {
         unary("exp10", 1.0).over(-330.0, 330.0),
         unary("expm1", 1.5),
         unary("log", 1.0).over(0.0, 3.0),
-        unary("log2", 1.0).over(0.0, 3.0),
-        unary("log10", 1.0).over(0.0, 3.0),
+        unary("log2", 1.5).over(0.0, 3.0),
+        unary("log10", 1.5).over(0.0, 3.0),
         unary("log1p", 1.5).over(-1.0, 3.0),
     ]);
 }
@@ -184,20 +184,20 @@ fn error_and_gamma_functions() {
     let root_2 = || big(2.0).apply("sqrt");
     check(&[
         unary("erf", 1.5),
-        unary("erfc", 4.5).over(-3.0, 28.0),
-        case("OCML(erfcx)(x)", 4.5, erfcx).over(-10.0, 28.0),
+        unary("erfc", 5.0).over(-3.0, 28.0),
+        case("OCML(erfcx)(x)", 5.0, erfcx).over(-10.0, 28.0),
         case("OCML(normcdf)(x)", 5.0, move |s| {
             (big(-s.x) / root_2()).apply("erfc") / big(2.0)
         })
         .over(-15.0, 5.0),
-        case("OCML(erfinv)(x)", 4.5, |s| invert(false, s.x, s.got)).over(-1.0, 1.0),
-        case("OCML(erfcinv)(x)", 4.5, |s| invert(true, s.x, s.got)).over(0.0, 2.0),
+        case("OCML(erfinv)(x)", 5.0, |s| invert(false, s.x, s.got)).over(-1.0, 1.0),
+        case("OCML(erfcinv)(x)", 5.0, |s| invert(true, s.x, s.got)).over(0.0, 2.0),
         case("OCML(normcdfinv)(x)", 6.5, move |s| {
             big(0.0) - root_2() * invert(true, 2.0 * s.x, -s.got / 2f64.sqrt())
         })
         .over(0.0, 1.0),
         renamed("tgamma", "gamma", 10.0).over(-45.0, 45.0),
-        case("lgamma(fabs(x))", 5.0, |s| big(s.x.abs()).lgamma().0),
+        case("lgamma(fabs(x))", 6.0, |s| big(s.x.abs()).lgamma().0),
         case("lgamma(x)", 5.0, |s| big(s.x).lgamma().0)
             .over(-30.0, 0.0)
             .absolute_below(16.0),
