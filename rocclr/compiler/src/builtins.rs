@@ -162,6 +162,9 @@ fn compile_folder(sources: &Path, folder: &Path) -> Result<Vec<Vec<u8>>> {
     let compile = |file: &PathBuf| {
         let args = [
             OsString::from("-cl-std=CL3.0"),
+            // For spir64, clang widens the scope of every atomic and fence to the system.
+            "-triple".into(),
+            "spirv64".into(),
             "-I".into(),
             sources.into(),
             file.into(),
