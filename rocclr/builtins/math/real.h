@@ -14,6 +14,9 @@
 
 /* The error analyses count on every rounding being where the source puts it. */
 #pragma OPENCL FP_CONTRACT OFF
+/* Conditions are joined with & and |, which leave no branch. */
+#pragma clang diagnostic ignored "-Wbitwise-conditional-parentheses"
+#pragma clang diagnostic ignored "-Wparentheses"
 
 #define real BY_PRECISION(float, double)
 /* The unsigned integer of the same size, and the casts that keep the bits. */

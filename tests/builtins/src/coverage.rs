@@ -89,7 +89,10 @@ fn every_declared_builtin_is_defined() {
     for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
         let assembly = library(file);
         let defined = &symbols(&assembly, "define") | &symbols(&assembly, "@");
-        let missing: Vec<_> = needed.difference(&defined).collect();
+        // The compiler serves a call with generic pointers from the overload with private ones.
+        let served = |name: &str| defined.contains(&*name.replace("PU3AS4", "P"));
+        let missing = needed.difference(&defined).filter(|name| !served(name));
+        let missing: Vec<_> = missing.collect();
         assert!(missing.is_empty(), "{file} lacks {missing:?}");
     }
 }
