@@ -111,8 +111,8 @@ fn nothing_needs_a_maths_library() {
             let intrinsic = name
                 .strip_prefix("llvm.")
                 .and_then(|rest| rest.split('.').next());
-            let supplied =
-                intrinsic.map_or(name.starts_with("__clr_"), |stem| !banned.contains(&stem));
+            let from_device = name.starts_with("__clr_") || name == "__assertfail";
+            let supplied = intrinsic.map_or(from_device, |stem| !banned.contains(&stem));
             let used = || assembly.matches(&format!("@{name}(")).count() > 1;
             assert!(supplied || !used(), "{file} needs {name}");
         }
