@@ -11,61 +11,61 @@
 #define SCOPE_IN_generic scope
 
 /* The forms of `name` that leave out the scope, or the orders too. */
-#define SHORT_FORMS(Result, name, parameters, arguments)                          \
-    BUILTIN Result name##_explicit(SPREAD parameters, memory_order order) {       \
-        return name##_explicit(SPREAD arguments, order, memory_scope_device);     \
-    }                                                                             \
+#define SHORT_FORMS(Result, name, parameters, arguments)                      \
+    BUILTIN Result name##_explicit(SPREAD parameters, memory_order order) {   \
+        return name##_explicit(SPREAD arguments, order, memory_scope_device); \
+    }                                                                         \
     BUILTIN Result name parameters { return name##_explicit(SPREAD arguments, memory_order_seq_cst); }
 
 #define RETURN(SCOPE, T, operation, ...) return as_##T(operation(__VA_ARGS__, SCOPE))
 
-#define UPDATE(name, operation, T, Bits, Operand, space)                                                       \
-    BUILTIN T name##_explicit(volatile space atomic_##T *p, Operand value, memory_order order,                 \
-                              memory_scope scope) {                                                            \
-        WITH_SCOPE(SCOPE_IN_##space, RETURN, T, operation, (space Bits *)p, as_##Bits(value), order);          \
-    }                                                                                                          \
+#define UPDATE(name, operation, T, Bits, Operand, space)                                              \
+    BUILTIN T name##_explicit(volatile space atomic_##T *p, Operand value, memory_order order,        \
+                              memory_scope scope) {                                                   \
+        WITH_SCOPE(SCOPE_IN_##space, RETURN, T, operation, (space Bits *)p, as_##Bits(value), order); \
+    }                                                                                                 \
     SHORT_FORMS(T, name, (volatile space atomic_##T *p, Operand value), (p, value))
 
-#define ARITHMETIC(T, Operand, space)                                           \
-    UPDATE(atomic_fetch_add, __scoped_atomic_fetch_add, T, T, Operand, space)   \
-    UPDATE(atomic_fetch_sub, __scoped_atomic_fetch_sub, T, T, Operand, space)   \
-    UPDATE(atomic_fetch_min, __scoped_atomic_fetch_min, T, T, Operand, space)   \
-    UPDATE(atomic_fetch_max, __scoped_atomic_fetch_max, T, T, Operand, space)   \
-    UPDATE(atomic_fetch_and, __scoped_atomic_fetch_and, T, T, Operand, space)   \
-    UPDATE(atomic_fetch_or, __scoped_atomic_fetch_or, T, T, Operand, space)     \
+#define ARITHMETIC(T, Operand, space)                                         \
+    UPDATE(atomic_fetch_add, __scoped_atomic_fetch_add, T, T, Operand, space) \
+    UPDATE(atomic_fetch_sub, __scoped_atomic_fetch_sub, T, T, Operand, space) \
+    UPDATE(atomic_fetch_min, __scoped_atomic_fetch_min, T, T, Operand, space) \
+    UPDATE(atomic_fetch_max, __scoped_atomic_fetch_max, T, T, Operand, space) \
+    UPDATE(atomic_fetch_and, __scoped_atomic_fetch_and, T, T, Operand, space) \
+    UPDATE(atomic_fetch_or, __scoped_atomic_fetch_or, T, T, Operand, space)   \
     UPDATE(atomic_fetch_xor, __scoped_atomic_fetch_xor, T, T, Operand, space)
 
 /* Returns what `*p` held. The order on failure may not be stronger than the order on success, so
  * the strongest that is allowed serves for all. */
 #define SWAP(SCOPE, success, failure) \
     __scoped_atomic_compare_exchange_n(p, &expected, value, false, success, failure, SCOPE)
-#define SWAP_IN_ORDER(SCOPE, order)                                                       \
-    (order == memory_order_relaxed   ? SWAP(SCOPE, __ATOMIC_RELAXED, __ATOMIC_RELAXED)    \
-     : order == memory_order_acquire ? SWAP(SCOPE, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)    \
-     : order == memory_order_release ? SWAP(SCOPE, __ATOMIC_RELEASE, __ATOMIC_RELAXED)    \
-     : order == memory_order_acq_rel ? SWAP(SCOPE, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)    \
+#define SWAP_IN_ORDER(SCOPE, order)                                                    \
+    (order == memory_order_relaxed   ? SWAP(SCOPE, __ATOMIC_RELAXED, __ATOMIC_RELAXED) \
+     : order == memory_order_acquire ? SWAP(SCOPE, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE) \
+     : order == memory_order_release ? SWAP(SCOPE, __ATOMIC_RELEASE, __ATOMIC_RELAXED) \
+     : order == memory_order_acq_rel ? SWAP(SCOPE, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) \
                                      : SWAP(SCOPE, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-#define COMPARE_AND_SWAP(Bits, space)                                                            \
+#define COMPARE_AND_SWAP(Bits, space)                                                                  \
     static BUILTIN Bits compare_and_swap(space Bits *p, Bits expected, Bits value, memory_order order, \
-                                         memory_scope scope) {                                   \
-        WITH_SCOPE(SCOPE_IN_##space, SWAP_IN_ORDER, order);                                      \
-        return expected;                                                                         \
+                                         memory_scope scope) {                                         \
+        WITH_SCOPE(SCOPE_IN_##space, SWAP_IN_ORDER, order);                                            \
+        return expected;                                                                               \
     }
 
-#define COMPARE_EXCHANGE(name, T, Bits, space, from)                                                   \
-    BUILTIN bool name##_explicit(volatile space atomic_##T *p, from T *expected, T value,              \
-                                 memory_order success, memory_order failure, memory_scope scope) {     \
-        Bits wanted = as_##Bits(*expected);                                                            \
-        Bits found = compare_and_swap((space Bits *)p, wanted, as_##Bits(value), success, scope);      \
-        if (found != wanted) *expected = as_##T(found);                                                \
-        return found == wanted;                                                                        \
-    }                                                                                                  \
-    BUILTIN bool name##_explicit(volatile space atomic_##T *p, from T *expected, T value,              \
-                                 memory_order success, memory_order failure) {                         \
-        return name##_explicit(p, expected, value, success, failure, memory_scope_device);             \
-    }                                                                                                  \
-    BUILTIN bool name(volatile space atomic_##T *p, from T *expected, T value) {                       \
-        return name##_explicit(p, expected, value, memory_order_seq_cst, memory_order_seq_cst);        \
+#define COMPARE_EXCHANGE(name, T, Bits, space, from)                                               \
+    BUILTIN bool name##_explicit(volatile space atomic_##T *p, from T *expected, T value,          \
+                                 memory_order success, memory_order failure, memory_scope scope) { \
+        Bits wanted = as_##Bits(*expected);                                                        \
+        Bits found = compare_and_swap((space Bits *)p, wanted, as_##Bits(value), success, scope);  \
+        if (found != wanted) *expected = as_##T(found);                                            \
+        return found == wanted;                                                                    \
+    }                                                                                              \
+    BUILTIN bool name##_explicit(volatile space atomic_##T *p, from T *expected, T value,          \
+                                 memory_order success, memory_order failure) {                     \
+        return name##_explicit(p, expected, value, success, failure, memory_scope_device);         \
+    }                                                                                              \
+    BUILTIN bool name(volatile space atomic_##T *p, from T *expected, T value) {                   \
+        return name##_explicit(p, expected, value, memory_order_seq_cst, memory_order_seq_cst);    \
     }
 
 #define EXPECTED_IN(from, ...)                                          \
@@ -78,18 +78,18 @@
 
 #define STORE(SCOPE, ...) __scoped_atomic_store_n(__VA_ARGS__, SCOPE)
 
-#define ACCESS(T, Bits, space)                                                                           \
-    BUILTIN void atomic_init(volatile space atomic_##T *p, T value) { *(space T *)p = value; }           \
+#define ACCESS(T, Bits, space)                                                                             \
+    BUILTIN void atomic_init(volatile space atomic_##T *p, T value) { *(space T *)p = value; }             \
     BUILTIN T atomic_load_explicit(volatile space atomic_##T *p, memory_order order, memory_scope scope) { \
-        WITH_SCOPE(SCOPE_IN_##space, RETURN, T, __scoped_atomic_load_n, (space Bits *)p, order);         \
-    }                                                                                                    \
-    SHORT_FORMS(T, atomic_load, (volatile space atomic_##T *p), (p))                                     \
-    BUILTIN void atomic_store_explicit(volatile space atomic_##T *p, T value, memory_order order,        \
-                                       memory_scope scope) {                                             \
-        WITH_SCOPE(SCOPE_IN_##space, STORE, (space Bits *)p, as_##Bits(value), order);                   \
-    }                                                                                                    \
-    SHORT_FORMS(void, atomic_store, (volatile space atomic_##T *p, T value), (p, value))                 \
-    UPDATE(atomic_exchange, __scoped_atomic_exchange_n, T, Bits, T, space)                               \
+        WITH_SCOPE(SCOPE_IN_##space, RETURN, T, __scoped_atomic_load_n, (space Bits *)p, order);           \
+    }                                                                                                      \
+    SHORT_FORMS(T, atomic_load, (volatile space atomic_##T *p), (p))                                       \
+    BUILTIN void atomic_store_explicit(volatile space atomic_##T *p, T value, memory_order order,          \
+                                       memory_scope scope) {                                               \
+        WITH_SCOPE(SCOPE_IN_##space, STORE, (space Bits *)p, as_##Bits(value), order);                     \
+    }                                                                                                      \
+    SHORT_FORMS(void, atomic_store, (volatile space atomic_##T *p, T value), (p, value))                   \
+    UPDATE(atomic_exchange, __scoped_atomic_exchange_n, T, Bits, T, space)                                 \
     EXPECTED_FOR_##space(T, Bits, space)
 
 #define FLAG(space)                                                                                   \

@@ -25,27 +25,27 @@ INLINE ushort toward_zero(float x) { return directed(x, false); }
 INLINE ushort upward(float x) { return directed(x, x > 0); }
 INLINE ushort downward(float x) { return directed(x, x < 0); }
 
-#define STORE(name, N, stride, rounding, T, space)                                \
-    BUILTIN void name(T##N x, size_t offset, space half *p) {                     \
-        _Pragma("unroll") for (int i = 0; i < N; i++)                             \
+#define STORE(name, N, stride, rounding, T, space)                                 \
+    BUILTIN void name(T##N x, size_t offset, space half *p) {                      \
+        _Pragma("unroll") for (int i = 0; i < N; i++)                              \
             ((space ushort *)p)[offset * (stride) + i] = rounding(narrowed(x[i])); \
     }
 
-#define STORES_OF_WIDTH(N, suffix, ...)                 \
-    STORE(vstore_half##N##suffix, N, N, __VA_ARGS__)    \
+#define STORES_OF_WIDTH(N, suffix, ...)              \
+    STORE(vstore_half##N##suffix, N, N, __VA_ARGS__) \
     STORE(vstorea_half##N##suffix, N, N + (N == 3), __VA_ARGS__)
 
-#define STORES(suffix, rounding, T, space)                                 \
-    BUILTIN void vstore_half##suffix(T x, size_t offset, space half *p) {  \
-        ((space ushort *)p)[offset] = rounding(narrowed(x));               \
-    }                                                                      \
+#define STORES(suffix, rounding, T, space)                                \
+    BUILTIN void vstore_half##suffix(T x, size_t offset, space half *p) { \
+        ((space ushort *)p)[offset] = rounding(narrowed(x));              \
+    }                                                                     \
     EACH_WIDTH(STORES_OF_WIDTH, suffix, rounding, T, space)
 
-#define EACH_ROUNDING(...)                  \
-    STORES(, to_nearest, __VA_ARGS__)       \
-    STORES(_rte, to_nearest, __VA_ARGS__)   \
-    STORES(_rtz, toward_zero, __VA_ARGS__)  \
-    STORES(_rtp, upward, __VA_ARGS__)       \
+#define EACH_ROUNDING(...)                 \
+    STORES(, to_nearest, __VA_ARGS__)      \
+    STORES(_rte, to_nearest, __VA_ARGS__)  \
+    STORES(_rtz, toward_zero, __VA_ARGS__) \
+    STORES(_rtp, upward, __VA_ARGS__)      \
     STORES(_rtn, downward, __VA_ARGS__)
 
 #define IN_SPACE(space) EACH_ROUNDING(float, space) EACH_ROUNDING(double, space)

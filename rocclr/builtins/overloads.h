@@ -21,8 +21,8 @@
     M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 
 /* The body of a function that returns a vector whose component `i` is `expression`. */
-#define BY_COMPONENT(N, Result, expression)                                \
-    Result##N result;                                                      \
+#define BY_COMPONENT(N, Result, expression)                               \
+    Result##N result;                                                     \
     _Pragma("unroll") for (int i = 0; i < N; i++) result[i] = expression; \
     return result;
 

@@ -2,25 +2,25 @@
  * `mad_sat` for longs takes a zero product of a negative factor for an overflow. */
 #include "overloads.h"
 
-#define CONVERT_OF_WIDTH(N, To, suffix, From)                              \
-    BUILTIN To##N convert_##To##N##_sat##suffix(From##N x) {               \
-        BY_COMPONENT(N, To, convert_##To##_sat##suffix(x[i]))              \
+#define CONVERT_OF_WIDTH(N, To, suffix, From)                 \
+    BUILTIN To##N convert_##To##N##_sat##suffix(From##N x) {  \
+        BY_COMPONENT(N, To, convert_##To##_sat##suffix(x[i])) \
     }
 
 /* Where `From` cannot hold `greatest`, it rounds up to the first number that is too large. */
-#define CONVERT(suffix, rounding, To, least, greatest, From)                                        \
-    BUILTIN To convert_##To##_sat##suffix(From x) {                                                 \
-        x = rounding(x);                                                                            \
-        return x >= (From)greatest ? greatest : x > (From)least ? (To)x : x == x ? least : 0;       \
-    }                                                                                               \
+#define CONVERT(suffix, rounding, To, least, greatest, From)                                  \
+    BUILTIN To convert_##To##_sat##suffix(From x) {                                           \
+        x = rounding(x);                                                                      \
+        return x >= (From)greatest ? greatest : x > (From)least ? (To)x : x == x ? least : 0; \
+    }                                                                                         \
     EACH_WIDTH(CONVERT_OF_WIDTH, To, suffix, From)
 
 /* The cast truncates. */
-#define EACH_ROUNDING(...)                                  \
-    CONVERT(, , __VA_ARGS__)                                \
-    CONVERT(_rtz, , __VA_ARGS__)                            \
-    CONVERT(_rte, __builtin_elementwise_rint, __VA_ARGS__)  \
-    CONVERT(_rtp, __builtin_elementwise_ceil, __VA_ARGS__)  \
+#define EACH_ROUNDING(...)                                 \
+    CONVERT(, , __VA_ARGS__)                               \
+    CONVERT(_rtz, , __VA_ARGS__)                           \
+    CONVERT(_rte, __builtin_elementwise_rint, __VA_ARGS__) \
+    CONVERT(_rtp, __builtin_elementwise_ceil, __VA_ARGS__) \
     CONVERT(_rtn, __builtin_elementwise_floor, __VA_ARGS__)
 
 #define CONVERT_TO(...) EACH_ROUNDING(__VA_ARGS__, float) EACH_ROUNDING(__VA_ARGS__, double)

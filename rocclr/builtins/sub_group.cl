@@ -33,9 +33,9 @@ INLINE ulong read_lane(ulong members, ulong value, uint lane) {
     return (ulong)__clr_shuffle(members, value >> 32, lane) << 32 | __clr_shuffle(members, value, lane);
 }
 
-#define READ_LANE_AS(T, Bits, Word)                                                  \
-    INLINE T read_lane(ulong members, T value, uint lane) {                          \
-        return as_##T((Bits)read_lane(members, (Word)as_##Bits(value), lane));       \
+#define READ_LANE_AS(T, Bits, Word)                                            \
+    INLINE T read_lane(ulong members, T value, uint lane) {                    \
+        return as_##T((Bits)read_lane(members, (Word)as_##Bits(value), lane)); \
     }
 READ_LANE_AS(char, uchar, uint)
 READ_LANE_AS(uchar, uchar, uint)
@@ -49,26 +49,26 @@ READ_LANE_AS(double, ulong, ulong)
 #define SHUFFLE(name, T, lane) \
     BUILTIN T name(T value, uint operand) { return read_lane(__clr_active_mask(), value, lane); }
 
-#define VECTOR_BROADCAST(N, T)                                                                    \
-    BUILTIN T##N sub_group_non_uniform_broadcast(T##N value, uint lane) {                         \
-        ulong members = __clr_active_mask();                                                      \
+#define VECTOR_BROADCAST(N, T)                                                                       \
+    BUILTIN T##N sub_group_non_uniform_broadcast(T##N value, uint lane) {                            \
+        ulong members = __clr_active_mask();                                                         \
         _Pragma("unroll") for (int i = 0; i < N; i++) value[i] = read_lane(members, value[i], lane); \
-        return value;                                                                             \
+        return value;                                                                                \
     }
 
-#define EXCHANGES(T)                                                               \
-    SHUFFLE(sub_group_shuffle, T, operand)                                         \
-    SHUFFLE(sub_group_shuffle_xor, T, __clr_lane_id() ^ operand)                   \
-    SHUFFLE(sub_group_shuffle_up, T, __clr_lane_id() - operand)                    \
-    SHUFFLE(sub_group_shuffle_down, T, __clr_lane_id() + operand)                  \
-    SHUFFLE(sub_group_non_uniform_broadcast, T, operand)                           \
-    EACH_WIDTH(VECTOR_BROADCAST, T)                                                \
-    BUILTIN T sub_group_broadcast_first(T value) {                                 \
-        ulong members = __clr_active_mask();                                       \
-        return read_lane(members, value, ctz(members));                            \
-    }                                                                              \
-    BUILTIN int sub_group_non_uniform_all_equal(T value) {                         \
-        ulong members = __clr_active_mask();                                       \
+#define EXCHANGES(T)                                                                     \
+    SHUFFLE(sub_group_shuffle, T, operand)                                               \
+    SHUFFLE(sub_group_shuffle_xor, T, __clr_lane_id() ^ operand)                         \
+    SHUFFLE(sub_group_shuffle_up, T, __clr_lane_id() - operand)                          \
+    SHUFFLE(sub_group_shuffle_down, T, __clr_lane_id() + operand)                        \
+    SHUFFLE(sub_group_non_uniform_broadcast, T, operand)                                 \
+    EACH_WIDTH(VECTOR_BROADCAST, T)                                                      \
+    BUILTIN T sub_group_broadcast_first(T value) {                                       \
+        ulong members = __clr_active_mask();                                             \
+        return read_lane(members, value, ctz(members));                                  \
+    }                                                                                    \
+    BUILTIN int sub_group_non_uniform_all_equal(T value) {                               \
+        ulong members = __clr_active_mask();                                             \
         return !__clr_ballot(members, value != read_lane(members, value, ctz(members))); \
     }
 EXCHANGES(char) EXCHANGES(short) EXCHANGES(int) EXCHANGES(long) EXCHANGES(float)
@@ -78,26 +78,26 @@ EXCHANGES(uchar) EXCHANGES(ushort) EXCHANGES(uint) EXCHANGES(ulong) EXCHANGES(do
 
 #define SUM(a, b) ((a) + (b))
 
-#define SCANS(T, name, combine, identity)                                                   \
-    BUILTIN T sub_group_scan_inclusive_##name(T value) {                                    \
-        for (uint distance = 1; distance < __clr_wave_size(); distance *= 2) {              \
-            T before = read_lane(everyone(), value, __clr_lane_id() - distance);            \
-            value = __clr_lane_id() >= distance ? combine(before, value) : value;           \
-        }                                                                                   \
-        return value;                                                                       \
-    }                                                                                       \
-    BUILTIN T sub_group_scan_exclusive_##name(T value) {                                    \
-        T before = read_lane(everyone(), sub_group_scan_inclusive_##name(value), __clr_lane_id() - 1); \
-        return __clr_lane_id() ? before : identity;                                         \
-    }                                                                                       \
-    BUILTIN T sub_group_reduce_##name(T value) {                                            \
+#define SCANS(T, name, combine, identity)                                                               \
+    BUILTIN T sub_group_scan_inclusive_##name(T value) {                                                \
+        for (uint distance = 1; distance < __clr_wave_size(); distance *= 2) {                          \
+            T before = read_lane(everyone(), value, __clr_lane_id() - distance);                        \
+            value = __clr_lane_id() >= distance ? combine(before, value) : value;                       \
+        }                                                                                               \
+        return value;                                                                                   \
+    }                                                                                                   \
+    BUILTIN T sub_group_scan_exclusive_##name(T value) {                                                \
+        T before = read_lane(everyone(), sub_group_scan_inclusive_##name(value), __clr_lane_id() - 1);  \
+        return __clr_lane_id() ? before : identity;                                                     \
+    }                                                                                                   \
+    BUILTIN T sub_group_reduce_##name(T value) {                                                        \
         return read_lane(everyone(), sub_group_scan_inclusive_##name(value), get_sub_group_size() - 1); \
     }
 
-#define COLLECTIVES(T, least, greatest, smaller, larger)                                       \
+#define COLLECTIVES(T, least, greatest, smaller, larger)                                             \
     BUILTIN T sub_group_broadcast(T value, uint lane) { return read_lane(everyone(), value, lane); } \
-    SCANS(T, add, SUM, 0)                                                                      \
-    SCANS(T, min, smaller, greatest)                                                           \
+    SCANS(T, add, SUM, 0)                                                                            \
+    SCANS(T, min, smaller, greatest)                                                                 \
     SCANS(T, max, larger, least)
 COLLECTIVES(int, INT_MIN, INT_MAX, min, max)
 COLLECTIVES(uint, 0, UINT_MAX, min, max)

@@ -35,7 +35,7 @@ INLINE real rising_product(real first, real last) {
 INLINE real gamma_by_recurrence(real x) {
     real n = RINT(x), t = n == 0 ? x : x - n;
     real reciprocal = FMA(POLYNOMIAL(t, RGAMMA_TERMS), t, 1);
-    /* The factors are t + 1 to x - 1 above, or x to t below. Counting from x keeps them exact. */
+    /* The factors, t + 1 to x - 1 or x to t, are exact. */
     real product = rising_product(n > 0 ? t + 1 : x, n > 0 ? x - 1 : t);
     return n > 0 ? product / reciprocal : 1 / reciprocal / product;
 }

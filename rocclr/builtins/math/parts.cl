@@ -13,10 +13,10 @@ INLINE real significand(real x) {
     return as_real((as_word(normalized(x)) & (SIGN_MASK | FRACTION_MASK)) | as_word(REAL(1)));
 }
 
-INLINE int clamped(real type, int n, int limit) { return n > limit ? limit : n < -limit ? -limit : n; }
+#define CLAMPED(n, limit) __builtin_elementwise_min(__builtin_elementwise_max(n, -(limit)), limit)
 
 BUILTIN real ldexp(real x, int n) {
-    int total = clamped(x, exponent(x) + clamped(x, n, 4 * BIAS), BIAS + 2 * FRACTION_BITS);
+    int total = CLAMPED(exponent(x) + CLAMPED(n, 4 * BIAS), BIAS + 2 * FRACTION_BITS);
     return has_exponent(x) ? times_power_of_two(significand(x), total + EXPONENT_ROUNDER) : x;
 }
 
@@ -25,7 +25,10 @@ BUILTIN real frexp(real x, private int *n) {
     return has_exponent(x) ? significand(x) / 2 : x;
 }
 
-BUILTIN int ilogb(real x) { return has_exponent(x) ? exponent(x) : x == 0 ? FP_ILOGB0 : x == x ? INT_MAX : FP_ILOGBNAN; }
+BUILTIN int ilogb(real x) {
+    return has_exponent(x) ? exponent(x) : x == 0 ? FP_ILOGB0 : x == x ? INT_MAX : FP_ILOGBNAN;
+}
+
 BUILTIN real logb(real x) { return has_exponent(x) ? exponent(x) : x == 0 ? -INF : ABS(x); }
 
 BUILTIN real modf(real x, private real *whole) {

@@ -29,7 +29,8 @@ BUILTIN real pow(real x, real y) {
         result = x < 0 & x > -INF & !integer ? NOT_A_NUMBER : result;
         result = y == 0 | x == 1 | (x == -1 & ABS(y) == INF) ? 1 : result;
     }
-    return result;
+    /* Programs often square with a constant exponent, and then all of the above folds away. */
+    return y == 2 ? x * x : result;
 }
 
 BUILTIN real powr(real x, real y) {
@@ -40,15 +41,11 @@ BUILTIN real powr(real x, real y) {
     return result;
 }
 
-/* A float does not hold every int. */
-INLINE Wide wide_integer(real type, int n) {
-    return BY_PRECISION(exact_sum(REAL(n & ~0xff), REAL(n & 0xff)), ((Wide){n, 0}));
-}
-
 BUILTIN real pown(real x, int n) {
-    Wide y = wide_integer(x, n);
+    /* A float does not hold every int. */
+    Wide y = BY_PRECISION(exact_sum(REAL(n & ~0xff), REAL(n & 0xff)), ((Wide){n, 0}));
     real result = power_or_limit(x, y.high, power(x, y.high, y.low));
-    return n == 0 ? 1 : flip_sign(result, n & 1 ? as_word(x) : 0);
+    return n == 2 ? x * x : n == 0 ? 1 : flip_sign(result, n & 1 ? as_word(x) : 0);
 }
 
 BUILTIN real rootn(real x, int n) {

@@ -60,13 +60,13 @@
 #define RINT __builtin_elementwise_rint
 
 /* P(x) by Horner's rule, for a parenthesized list of coefficients. */
-#define POLYNOMIAL(x, terms)                                                        \
-    ({                                                                              \
-        const real c_[] = {SPREAD terms};                                           \
-        const int last_ = sizeof c_ / sizeof *c_ - 1;                               \
-        real x_ = (x), sum_ = c_[last_];                                            \
+#define POLYNOMIAL(x, terms)                                                                    \
+    ({                                                                                          \
+        const real c_[] = {SPREAD terms};                                                       \
+        const int last_ = sizeof c_ / sizeof *c_ - 1;                                           \
+        real x_ = (x), sum_ = c_[last_];                                                        \
         _Pragma("unroll") for (int i_ = last_ - 1; i_ >= 0; i_--) sum_ = FMA(sum_, x_, c_[i_]); \
-        sum_;                                                                       \
+        sum_;                                                                                   \
     })
 
 /* x + x^3 P(x^2). */

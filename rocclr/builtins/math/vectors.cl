@@ -41,28 +41,28 @@ FAST_BINARY(divide) FAST_BINARY(powr)
 #define ARGUMENTS_1(index) x index
 #define ARGUMENTS_2(index) x index, y index
 
-#define STORING_IN(space, name, count, T, Out)                          \
-    BUILTIN T name(PARAMETERS_##count(T), space Out *out) {             \
-        Out second;                                                     \
-        T first = name(ARGUMENTS_##count(), (private Out *)&second);    \
-        *out = second;                                                  \
-        return first;                                                   \
+#define STORING_IN(space, name, count, T, Out)                       \
+    BUILTIN T name(PARAMETERS_##count(T), space Out *out) {          \
+        Out second;                                                  \
+        T first = name(ARGUMENTS_##count(), (private Out *)&second); \
+        *out = second;                                               \
+        return first;                                                \
     }
 #define STORING_ELSEWHERE(...) \
     STORING_IN(global, __VA_ARGS__) STORING_IN(local, __VA_ARGS__) STORING_IN(generic, __VA_ARGS__)
 
-#define STORING_OF_WIDTH(N, name, count, T, Out)                                    \
-    BUILTIN T##N name(PARAMETERS_##count(T##N), private Out##N *out) {              \
-        T##N firsts;                                                                \
-        Out##N seconds;                                                             \
-        _Pragma("unroll") for (int i = 0; i < N; i++) {                             \
-            Out second;                                                             \
-            firsts[i] = name(ARGUMENTS_##count([i]), (private Out *)&second);       \
-            seconds[i] = second;                                                    \
-        }                                                                           \
-        *out = seconds;                                                             \
-        return firsts;                                                              \
-    }                                                                               \
+#define STORING_OF_WIDTH(N, name, count, T, Out)                              \
+    BUILTIN T##N name(PARAMETERS_##count(T##N), private Out##N *out) {        \
+        T##N firsts;                                                          \
+        Out##N seconds;                                                       \
+        _Pragma("unroll") for (int i = 0; i < N; i++) {                       \
+            Out second;                                                       \
+            firsts[i] = name(ARGUMENTS_##count([i]), (private Out *)&second); \
+            seconds[i] = second;                                              \
+        }                                                                     \
+        *out = seconds;                                                       \
+        return firsts;                                                        \
+    }                                                                         \
     STORING_ELSEWHERE(name, count, T##N, Out##N)
 
 #define STORING(name, count, T, Out)                      \
@@ -70,8 +70,8 @@ FAST_BINARY(divide) FAST_BINARY(powr)
     STORING_ELSEWHERE(name, count, T, Out)                \
     EACH_WIDTH(STORING_OF_WIDTH, name, count, T, Out)
 
-#define STORING_FUNCTIONS(T)                                                  \
-    STORING(sincos, 1, T, T) STORING(modf, 1, T, T) STORING(fract, 1, T, T)   \
+#define STORING_FUNCTIONS(T)                                                \
+    STORING(sincos, 1, T, T) STORING(modf, 1, T, T) STORING(fract, 1, T, T) \
     STORING(frexp, 1, T, int) STORING(lgamma_r, 1, T, int) STORING(remquo, 2, T, int)
 
 STORING_FUNCTIONS(float)
