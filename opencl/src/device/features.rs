@@ -26,9 +26,19 @@ const OFFERED: &[NameVersion] = &[
     NameVersion("cl_khr_int64_extended_atomics", V1),
     NameVersion("cl_khr_local_int32_base_atomics", V1),
     NameVersion("cl_khr_local_int32_extended_atomics", V1),
+    NameVersion("cl_khr_subgroup_ballot", V1),
+    NameVersion("cl_khr_subgroup_non_uniform_vote", V1),
+    NameVersion("cl_khr_subgroup_shuffle", V1),
+    NameVersion("cl_khr_subgroup_shuffle_relative", V1),
     NameVersion("cl_khr_suggested_local_work_size", V1),
+    NameVersion("__opencl_c_atomic_order_acq_rel", V3),
+    NameVersion("__opencl_c_atomic_order_seq_cst", V3),
+    NameVersion("__opencl_c_atomic_scope_all_devices", V3),
+    NameVersion("__opencl_c_atomic_scope_device", V3),
     NameVersion("__opencl_c_fp64", V3),
     NameVersion("__opencl_c_int64", V3),
+    // Not `cl_khr_subgroups`, which promises that sub-groups make progress independently.
+    NameVersion("__opencl_c_subgroups", V3),
 ];
 
 fn is_feature(offer: &NameVersion) -> bool {

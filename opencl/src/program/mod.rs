@@ -60,9 +60,10 @@ impl Build {
         }
     }
 
+    /// An executable binary serves without a build, which applications often leave out.
     fn executable(&self) -> Option<&Arc<rocclr::Program>> {
         let code = self.code.as_ref()?;
-        (self.status == CL_BUILD_SUCCESS && code.stage == Stage::Executable)
+        (matches!(self.status, CL_BUILD_SUCCESS | CL_BUILD_NONE) && code.stage == Stage::Executable)
             .then_some(&code.program)
     }
 }

@@ -201,6 +201,32 @@ TEST(the_advertised_extensions_work_together) {
     EQUAL(5110000000000001, result[1]);
 }
 
+static size_t sub_group_info(cl_kernel kernel, cl_kernel_sub_group_info name, size_t count, const size_t *input) {
+    return INFO(size_t, clGetKernelSubGroupInfo, kernel, device, name, count * sizeof *input, input);
+}
+
+TEST(sub_group_queries_agree_with_the_kernel) {
+    cl_kernel kernel = kernel_of(
+        "kernel void k(global atomic_int *out) {\n"
+        "    int size = sub_group_reduce_add(1), last = sub_group_shuffle(get_sub_group_local_id(), size - 1);\n"
+        "    if (sub_group_elect()) atomic_fetch_add(&out[0], 1);\n"
+        "    atomic_fetch_max_explicit(&out[1], last + 1, memory_order_acq_rel, memory_scope_device);\n"
+        "}", "-cl-std=CL3.0");
+    const size_t groups[][2] = {{5, 1}, {10, 7}, {64, 2}};
+    for (size_t i = 0; i < LENGTH(groups); i++) {
+        cl_mem out = ramp(2, 0);
+        ARG(kernel, 0, out);
+        OK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, groups[i], groups[i], NO_EVENTS));
+        EQUAL(int_at(queue, out, 0), sub_group_info(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 2, groups[i]));
+        EQUAL(int_at(queue, out, 1), sub_group_info(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 2, groups[i]));
+    }
+    size_t most = sub_group_info(kernel, CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL);
+    size_t items = sub_group_info(kernel, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, &most);
+    EQUAL(most, sub_group_info(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 1, &items));
+    EQUAL(0, sub_group_info(kernel, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1, SIZES(most + 1)));
+    EQUAL(CL_INVALID_VALUE, clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 0, NULL, 0, NULL, NULL));
+}
+
 static char reported[256];
 static void CL_CALLBACK note_error(const char *text, const void *data, size_t size, void *unused) {
     snprintf(reported, sizeof reported, "%s", text);

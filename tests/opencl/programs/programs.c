@@ -169,7 +169,7 @@ TEST(a_binary_builds_again) {
     SAME_TEXT("", INFO_TEXT(clGetProgramInfo, program, CL_PROGRAM_SOURCE));
     EQUAL(CL_INVALID_BUILD_OPTIONS, clBuildProgram(program, 0, NULL, "-no-such-option", NULL, NULL));
     EQUAL(9, result_of(build(program, "-DVALUE=10")));
-    EQUAL(9, result_of(build(reloaded(program), NULL)));
+    EQUAL(9, result_of(reloaded(program)));
 }
 
 TEST(a_damaged_or_foreign_binary_is_refused) {

@@ -26,3 +26,15 @@ TEST(abandon) {
     for (int i = 0; i < 200; i++)
         OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, SIZES(1 << 20), NULL, i == 100, i == 100 ? &gate : NULL, NULL));
 }
+
+/* A kernel traps, and the blocking read after it must not succeed. */
+TEST(trap) {
+    cl_kernel kernel = kernel_of("kernel void k(global int *v) { if (*v == 0) __builtin_trap(); }", "");
+    cl_mem buffer = ramp(1, 0);
+    cl_event launch;
+    int value;
+    ARG(kernel, 0, buffer);
+    OK(clEnqueueTask(queue, kernel, 0, NULL, &launch));
+    EQUAL(CL_OUT_OF_RESOURCES, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, NO_EVENTS));
+    EQUAL(CL_OUT_OF_RESOURCES, status_of(launch));
+}

@@ -93,6 +93,15 @@ fn a_process_may_exit_with_work_pending() {
 }
 
 #[test]
+fn a_failed_kernel_fails_the_next_read_and_says_why() {
+    let program = program("steps");
+    for kind in device_kinds() {
+        let output = program.run().arg("trap").devices(kind).succeeds();
+        assert!(output.stderr.contains("clr-rs: "), "{output}");
+    }
+}
+
+#[test]
 fn the_environment_limits_queues() {
     let program = program("steps");
     let queues = || program.run().arg("queues");
