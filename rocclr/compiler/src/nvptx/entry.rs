@@ -92,6 +92,7 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
                 given
             }
             ParamKind::Global => {
+                cast_when_made_generic(wanted);
                 if body.has_attribute(Slot::Param(index), "noalias") {
                     function.add_attribute(Slot::Param(place), "noalias", 0);
                 }
@@ -99,13 +100,15 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
             }
             ParamKind::Value => {
                 let indirect = indirect_type(body, index);
-                let stated = indirect.and(body.int_attribute(Slot::Param(index), "align"));
+                // LLVM reads a struct in place only if it is as aligned as a copy would be.
+                let stated = body.int_attribute(Slot::Param(index), "align");
+                let stated = indirect.map(|_| stated.unwrap_or(0).max(8));
                 let natural = module.align_of(indirect.unwrap_or(wanted.ty()));
                 pass_bytes(
                     function,
                     place,
                     param.size.into(),
-                    stated.unwrap_or(natural.into()),
+                    stated.unwrap_or(0).max(natural.into()),
                 );
                 match (indirect, wanted.ty().bits()) {
                     (Some(_), _) => builder.pointer_cast(given, wanted.ty()),
@@ -118,6 +121,21 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
     builder.call(body, &args);
     builder.ret(None);
     function
+}
+
+/// Clang makes a HIP kernel's pointer generic by storing it as one type and loading it as the
+/// other. That would optimise to a trip through an integer, which forgets that it is global.
+fn cast_when_made_generic(pointer: Value) {
+    let stores = pointer.users().into_iter();
+    for store in stores.filter(|user| user.is(Opcode::LLVMStore) && user.operand(0) == pointer) {
+        let mut slot = store.operand(1);
+        while slot.is(Opcode::LLVMBitCast) {
+            slot = slot.operand(0);
+        }
+        if slot.is(Opcode::LLVMAlloca) && slot.allocated_type() == Type::ptr() {
+            store.set_operand(0, Builder::before(store).pointer_cast(pointer, Type::ptr()));
+        }
+    }
 }
 
 /// All values travel as bytes, which spares each type's own rules in PTX.

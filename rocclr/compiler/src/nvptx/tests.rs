@@ -160,6 +160,16 @@ fn a_struct_by_reference_is_read_from_the_parameters_and_points_to_global_memory
 }
 
 #[test]
+fn a_hip_kernels_pointer_stays_global() {
+    let body = "%slot = alloca ptr addrspace(4)
+        %place = addrspacecast ptr %slot to ptr addrspace(4)
+        store ptr addrspace(1) %p, ptr addrspace(4) %place
+        %generic = load ptr addrspace(4), ptr addrspace(4) %place
+        store i32 %i, ptr addrspace(4) %generic";
+    check(&kernel(body), &["st.global"], &[]);
+}
+
+#[test]
 fn hidden_arguments_reach_called_functions_through_shared_memory() {
     let program = |attribute| {
         kernel("%v = call i64 @offset()\nstore i64 %v, ptr addrspace(1) %p")
