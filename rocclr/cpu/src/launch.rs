@@ -7,7 +7,6 @@ use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
 };
 use smallvec::SmallVec;
-use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::ops::Range;
@@ -36,10 +35,7 @@ thread_local! {
 
 impl KernelRun {
     pub fn new(launch: &Launch) -> Self {
-        let function: &dyn Any = &*launch.function;
-        let function: &CpuFunction = function
-            .downcast_ref()
-            .expect("the launch was prepared for the CPU");
+        let function = CpuFunction::of(launch);
         Self {
             kernel: launch.kernel.clone(),
             descriptor: function.descriptor,
@@ -64,7 +60,7 @@ impl KernelRun {
 
     /// Runs the groups with these linear indices, in order.
     pub fn run(&self, groups: Range<u64>) -> Result<()> {
-        let mut run = |scratch: &mut Vec<Line>| {
+        let run = |scratch: &mut Vec<Line>| {
             let local_size = self.descriptor.static_local_size + u64::from(self.dynamic_local_size);
             let [args, local, frames] = [
                 self.args.len(),

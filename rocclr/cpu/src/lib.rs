@@ -45,6 +45,11 @@ pub fn with_path(path: CpuPath) -> Box<dyn Backend> {
     })
 }
 
+/// How many work-items of a launch on this device run at once in SIMD lanes.
+pub fn lanes(launch: &rocclr_core::Launch) -> u64 {
+    module::CpuFunction::of(launch).descriptor.lanes
+}
+
 fn path_setting() -> CpuPath {
     match &*std::env::var_os("CLR_CPU_PATH")
         .unwrap_or_default()

@@ -58,12 +58,10 @@ fn mapped_length(size: usize) -> usize {
 pub unsafe fn free(address: Address, size: usize) {
     // SAFETY: this undoes what `allocate` did for that size.
     unsafe {
-        match size < HUGE_PAGE {
-            true => libc::free(address as *mut _),
-            false => _ = (libc::munmap(
-                (address as usize / HUGE_PAGE * HUGE_PAGE) as *mut _,
-                mapped_length(size),
-            )),
+        if size < HUGE_PAGE {
+            return libc::free(address as *mut _);
         }
+        let start = address as usize / HUGE_PAGE * HUGE_PAGE;
+        libc::munmap(start as *mut _, mapped_length(size));
     }
 }

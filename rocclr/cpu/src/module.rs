@@ -4,8 +4,9 @@ use crate::LIMITS;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use rocclr_core::backend::{Function, Module, Role};
 use rocclr_core::cache::Code;
-use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Result};
+use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result};
 use rocclr_format::cpu::{DESCRIPTOR_PREFIX, Descriptor, VARIABLE_TABLE};
+use std::any::Any;
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -87,6 +88,15 @@ impl Module for SharedObject {
     fn variable(&self, index: usize, _: &str) -> Result<Address> {
         // SAFETY: the table has an entry for each of the program's variables.
         Ok(unsafe { *self.symbol::<Address>(VARIABLE_TABLE)?.add(index) })
+    }
+}
+
+impl CpuFunction {
+    pub fn of(launch: &Launch) -> &Self {
+        let function: &dyn Any = &*launch.function;
+        function
+            .downcast_ref()
+            .expect("the launch was prepared for the CPU")
     }
 }
 

@@ -72,7 +72,7 @@ impl Cfg {
         self.places.get(&block).copied()
     }
 
-    fn predecessors(&self) -> Vec<Vec<usize>> {
+    pub fn predecessors(&self) -> Vec<Vec<usize>> {
         let mut predecessors = vec![Vec::new(); self.blocks.len()];
         for (from, targets) in self.successors.iter().enumerate() {
             targets.iter().for_each(|&to| predecessors[to].push(from));

@@ -3,7 +3,7 @@
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 use std::collections::HashSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
     /// The four arguments of an `Entry`. The frame is that of the current packet.
     Context,

@@ -151,7 +151,7 @@ fn guard_division(division: Value) {
     };
     let mut result = b
         .copy(division, &[dividend, b.select(is_unsafe, one, divisor)])
-        .without_poison_flags();
+        .without_assumptions();
     if division.is(Opcode::LLVMSDiv) {
         result = b.select(is_unsafe, b.sub(ty.zero(), dividend), result);
     }

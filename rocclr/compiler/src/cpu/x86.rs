@@ -13,7 +13,12 @@ fn has(feature: &str) -> bool {
 }
 
 pub fn machine() -> Result<Machine> {
-    Machine::new("x86_64-unknown-linux-gnu", &HOST.0, &HOST.1)
+    // Even a slow gather instruction beats LLVM's alternative, which branches for each lane.
+    Machine::new(
+        "x86_64-unknown-linux-gnu",
+        &HOST.0,
+        &format!("{},+fast-gather", HOST.1),
+    )
 }
 
 /// The 32-bit lanes in a vector register.

@@ -123,8 +123,9 @@ void clrLowerAtomic(LLVMValueRef instruction) {
     lowerAtomicCmpXchgInst(exchange);
 }
 
-void clrDropPoisonFlags(LLVMValueRef instruction) {
+void clrDropAssumptions(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+  unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
 }
 
 // The caller frees the result.

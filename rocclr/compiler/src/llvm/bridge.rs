@@ -40,7 +40,7 @@ unsafe extern "C" {
     pub fn clrExpandConstantUsers(constant: LLVMValueRef);
     pub fn clrSplitBlock(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn clrLowerAtomic(instruction: LLVMValueRef);
-    pub fn clrDropPoisonFlags(instruction: LLVMValueRef);
+    pub fn clrDropAssumptions(instruction: LLVMValueRef);
     pub fn clrDemangle(name: Bytes) -> *mut c_char;
 }
 

@@ -246,6 +246,33 @@ impl Value {
         self
     }
 
+    pub fn is_speculatable(self) -> bool {
+        self.has_attribute(Slot::Function, "speculatable")
+    }
+
+    /// What a call says of the alignment of a pointer that it passes.
+    pub fn argument_alignment(self, index: usize) -> u32 {
+        let attribute = ffi!(LLVMGetCallSiteEnumAttribute(
+            self.0,
+            Slot::Param(index).index(),
+            attribute_kind("align")
+        ));
+        if attribute.is_null() {
+            1
+        } else {
+            ffi!(LLVMGetEnumAttributeValue(attribute)) as u32
+        }
+    }
+
+    pub fn with_argument_alignment(self, index: usize, align: u32) -> Self {
+        ffi!(LLVMSetInstrParamAlignment(
+            self.0,
+            Slot::Param(index).index(),
+            align
+        ));
+        self
+    }
+
     /// Whether a function neither reads nor writes memory.
     pub fn is_pure(self) -> bool {
         self.is_function() && self.int_attribute(Slot::Function, "memory") == Some(0)

@@ -156,6 +156,10 @@ impl Value {
         Value(ffi!(LLVMGetNextInstruction(self.0)))
     }
 
+    pub fn previous(self) -> Option<Value> {
+        Value::present(ffi!(LLVMGetPreviousInstruction(self.0)))
+    }
+
     pub fn erase(self) {
         ffi!(LLVMInstructionEraseFromParent(self.0));
     }
@@ -309,9 +313,9 @@ impl Value {
         result
     }
 
-    /// Removes the flags and metadata that make an instruction poison on overflow and the like.
-    pub fn without_poison_flags(self) -> Self {
-        ffi!(bridge::clrDropPoisonFlags(self.0));
+    /// Removes the flags, attributes and metadata that promise something about the operands.
+    pub fn without_assumptions(self) -> Self {
+        ffi!(bridge::clrDropAssumptions(self.0));
         self
     }
 
@@ -418,6 +422,11 @@ impl Block {
 
     pub fn terminator(self) -> Value {
         Value(ffi!(LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    /// Counts edges, so a block that branches here both ways counts twice.
+    pub fn predecessor_count(self) -> usize {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().len()
     }
 
     pub fn successors(self) -> Vec<Block> {

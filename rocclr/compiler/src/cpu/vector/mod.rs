@@ -1,18 +1,101 @@
-//! The vector path.
+//! The vector path: runs a work-group as packets of work-items, one to each SIMD lane.
+//!
+//! The steps, in order:
+//! 1. `packing` chooses the width of a packet and how a group is cut into packets.
+//! 2. `bulk` and `private` put a work-item's own memory in a frame, interleaved by lane.
+//! 3. `flatten` turns short divergent branches into selects.
+//! 4. `source` analyses what is left: how values vary across lanes (`shape`), in which order blocks
+//!    run when lanes part (`schedule`), and which values are live (`liveness`).
+//! 5. `emit` writes the function for whole groups, and `masks` tunes it for the instruction set.
 
-use super::Compiled;
-use crate::llvm::{Machine, Module, Value};
+mod bulk;
+mod emit;
+mod flatten;
+mod liveness;
+mod masks;
+mod packing;
+mod private;
+mod schedule;
+mod shape;
+mod source;
+
+use super::cfg::{Cfg, NORMALISE};
+use super::primitives::Primitive;
+use super::{Compiled, declare_entry, polling};
+use crate::dump;
+use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 use anyhow::Result;
+use packing::Packing;
 use rocclr_format::kernel::KernelInfo;
 use rocclr_format::target::CpuPath;
+use source::Source;
 
+/// Each round flattens one level of nested branches.
+const FLATTEN_ROUNDS: usize = 4;
+
+const TIDY: &str = "early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
+
+const POLISH: &str = "function(mem2reg,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(licm),gvn<no-pre>,instcombine<no-verify-fixpoint>,adce,simplifycfg,sink)";
+
+/// Gives `None`, with `item` still fit for fibers, if the kernel cannot run this way.
 pub fn compile(
-    _: &Module,
-    _: Value,
-    _: &KernelInfo,
-    _: Option<[u32; 3]>,
-    _: CpuPath,
-    _: &Machine,
+    module: &Module,
+    item: Value,
+    kernel: &KernelInfo,
+    group: Option<[u32; 3]>,
+    path: CpuPath,
+    machine: &Machine,
 ) -> Result<Option<Compiled>> {
-    Ok(None)
+    let run = |passes: &str| machine.run(module, &format!("function({passes})"));
+    run(NORMALISE)?;
+    let cfg = Cfg::new(item);
+    let entry_block = cfg.blocks[0];
+    let late_alloca = item.instructions().into_iter().any(|instruction| {
+        instruction.is(Opcode::LLVMAlloca) && instruction.block() != entry_block
+    });
+    if late_alloca || cfg.loops.iter().any(|range| polling::polls(&cfg, range)) {
+        return Ok(None);
+    }
+    let Some(packing) = Packing::choose(module, item, &cfg, group, path) else {
+        return Ok(None);
+    };
+    packing.express_ids(module);
+    bulk::expand(item);
+    let private_size = private::place(module, item, packing.width);
+    if packing.width > 1 {
+        run(&format!("scalarizer,{TIDY}"))?;
+        for _ in 0..FLATTEN_ROUNDS {
+            run(&format!("{NORMALISE},lcssa"))?;
+            if !flatten::flatten(&Source::analyse(module, item, packing.width)) {
+                break;
+            }
+            run("simplifycfg")?;
+        }
+    }
+    end_every_path(item);
+    run(&format!("{NORMALISE},lcssa"))?;
+    for barrier in module.calls_to(Primitive::Barrier.name()) {
+        barrier.next().split_block();
+    }
+    let source = Source::analyse(module, item, packing.width);
+    dump::write(&kernel.name, "shapes.ll", || source.to_string());
+
+    let entry = declare_entry(module, kernel);
+    let compiled = emit::groups(&source, &packing, entry, private_size);
+    item.erase_function();
+    module.verify()?;
+    machine.run(module, POLISH)?;
+    masks::widen(entry, packing.width);
+    Ok(Some(compiled))
+}
+
+/// A lane that has failed leaves like any other, and the rest of its packet goes on.
+fn end_every_path(item: Value) {
+    for terminator in item.blocks().into_iter().map(|block| block.terminator()) {
+        if terminator.is(Opcode::LLVMUnreachable) {
+            Builder::before(terminator).ret(None);
+            terminator.erase();
+        }
+    }
 }

@@ -1,0 +1,133 @@
+//! Chooses how a work-group is cut into packets.
+
+use crate::cpu::cfg::Cfg;
+use crate::cpu::item::{expand_lane_id, group_size};
+use crate::cpu::primitives::{Primitive, is_thread_owned};
+use crate::cpu::x86;
+use crate::llvm::{Builder, Module, Type, Value};
+use rocclr_format::kernel::WAVE_SIZE;
+use rocclr_format::target::CpuPath;
+
+pub struct Packing {
+    /// The lanes in a packet.
+    pub width: u32,
+    /// Packets are cut from the whole group in linear order, and not from each row. Ids then vary
+    /// irregularly across lanes, so this is only for rows that are too short or do not fit waves.
+    linear: bool,
+    /// Each packet is one wave.
+    waves: bool,
+    group: Option<[u32; 3]>,
+}
+
+impl Packing {
+    /// `None` if the kernel cannot run on this path.
+    pub fn choose(
+        module: &Module,
+        item: Value,
+        cfg: &Cfg,
+        group: Option<[u32; 3]>,
+        path: CpuPath,
+    ) -> Option<Self> {
+        let waves = item.instructions().into_iter().any(|instruction| {
+            // Older kernels count on a wave's lock step between accesses to volatile local memory.
+            Primitive::of(instruction).is_some_and(Primitive::is_wave_operation)
+                || instruction.is_volatile() && instruction.address().is_some_and(is_thread_owned)
+        });
+        let packing = |width, linear| {
+            Some(Self {
+                width,
+                linear,
+                waves,
+                group,
+            })
+        };
+        let preferred = preferred_width(module, cfg);
+        match (path, group) {
+            (CpuPath::Loops, _) if waves => None,
+            (CpuPath::Loops, _) => packing(1, false),
+            (_, Some([x, y, z])) if waves => packing(WAVE_SIZE, x % WAVE_SIZE != 0 && y * z > 1),
+            (_, None) => packing(if waves { WAVE_SIZE } else { preferred }, waves),
+            (_, Some([x, y, z])) => {
+                let dividing = preferred.min(1 << x.trailing_zeros());
+                if dividing >= x86::register_lanes().min(8) {
+                    packing(dividing, false)
+                } else if x > 4 || y * z == 1 {
+                    packing(preferred.min(x.next_power_of_two()), false)
+                } else {
+                    packing(preferred.min((x * y * z).next_power_of_two()), true)
+                }
+            }
+        }
+    }
+
+    /// The length of a row, the rows in a slice, and the slices that packets are cut from.
+    pub fn extent(&self, b: &Builder, size: impl Fn(usize) -> Value) -> [Value; 3] {
+        let [x, y, z] = [0, 1, 2].map(size);
+        let one = Type::int(32).constant(1);
+        if self.linear {
+            [b.mul(b.mul(x, y), z), one, one]
+        } else {
+            [x, y, z]
+        }
+    }
+
+    /// The size of the group, if it is fixed.
+    pub fn group(&self) -> Option<[u32; 3]> {
+        self.group
+    }
+
+    /// Whether the last packet of a row may have idle lanes.
+    pub fn has_tails(&self) -> bool {
+        let row = self
+            .group
+            .map_or(1, |[x, y, z]| if self.linear { x * y * z } else { x });
+        row % self.width != 0
+    }
+
+    /// Rewrites the ids that vary within a packet in terms of `Column` and `Slot`.
+    pub fn express_ids(&self, module: &Module) {
+        match self.waves {
+            true => Primitive::LaneId.replace(module, |b, _| Primitive::Slot.call(module, b)),
+            false => expand_lane_id(module, self.group),
+        }
+        for d in 0..if self.linear { 3 } else { 1 } {
+            Primitive::LocalId(d).replace(module, |b, _| {
+                let size = |d| group_size(module, b, self.group, d);
+                let id = (0..d).fold(Primitive::Column.call(module, b), |id, inner| {
+                    b.udiv(id, size(inner))
+                });
+                if self.linear { b.urem(id, size(d)) } else { id }
+            });
+        }
+    }
+}
+
+/// Several registers to a value hide the latency of dependent instructions, until the values that
+/// loops carry no longer fit.
+fn preferred_width(module: &Module, cfg: &Cfg) -> u32 {
+    if let Some(width) = std::env::var("CLR_WIDTH")
+        .ok()
+        .and_then(|width| width.parse().ok())
+    {
+        return width;
+    }
+    let carried = |header: usize| {
+        cfg.blocks[header]
+            .phis()
+            .iter()
+            .map(|phi| module.size_of(phi.ty()).div_ceil(4))
+            .sum::<u64>()
+    };
+    let words = cfg
+        .loops
+        .iter()
+        .map(|range| carried(*range.start()))
+        .max()
+        .unwrap_or(0);
+    let registers = match words {
+        0..=3 => 4,
+        4..=8 => 2,
+        _ => 1,
+    };
+    (x86::register_lanes() * registers).min(WAVE_SIZE)
+}
