@@ -21,12 +21,16 @@ const PRELUDE: &str = "
 BITS(int, x) BITS(uint, x) BITS(long, x) BITS(ulong, x) BITS(float, as_uint(x)) BITS(double, as_ulong(x))
 ";
 
+/// Without generic pointers, as in the OpenCL driver, calls reach the overloads for each address space.
+const NAMED_SPACES: &str =
+    "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
+
 /// Runs a kernel with the statements `body`, and returns what it left in `global ulong *data`.
 pub fn run(device: &'static Device, body: &str, grid: Grid, mut data: Vec<u64>) -> Vec<u64> {
     let text = format!("{PRELUDE}kernel void test(global ulong *data) {{\n{body}\n}}\n");
     let source = Source {
         text: text.clone().into_bytes(),
-        args: vec!["-cl-std=CL3.0".into()],
+        args: vec!["-cl-std=CL3.0".into(), NAMED_SPACES.into()],
         directory: "/".into(),
         ..Source::default()
     };
