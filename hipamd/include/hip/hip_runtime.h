@@ -25,8 +25,8 @@
 
 /* The outer macro lets HIP_KERNEL_NAME expand, inside parentheses that keep its commas. */
 #define hipLaunchKernelGGL(kernel, ...) __CLR_LAUNCH((kernel), __VA_ARGS__)
-#define __CLR_LAUNCH(kernel, grid, block, shared, stream, ...) \
-    do {                                                       \
+#define __CLR_LAUNCH(kernel, grid, block, shared, stream, ...)        \
+    do {                                                              \
         kernel<<<(grid), (block), (shared), (stream)>>>(__VA_ARGS__); \
     } while (0)
 

@@ -9,10 +9,10 @@
 
 template <typename T, unsigned N> struct HIP_vector_type;
 
-#define __CLR_VECTOR_MEMBERS(...)                                                      \
-    using value_type = T;                                                              \
-    T __VA_ARGS__;                                                                     \
-    HIP_vector_type() = default;                                                       \
+#define __CLR_VECTOR_MEMBERS(...)                                                           \
+    using value_type = T;                                                                   \
+    T __VA_ARGS__;                                                                          \
+    HIP_vector_type() = default;                                                            \
     __CLR_ANYWHERE T& operator[](unsigned long i) { return reinterpret_cast<T*>(this)[i]; } \
     __CLR_ANYWHERE const T& operator[](unsigned long i) const { return reinterpret_cast<const T*>(this)[i]; }
 
@@ -56,33 +56,33 @@ template <typename T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
 #define __CLR_SCALAR __clr_element<typename __CLR_VECTOR::value_type>
 #define __CLR_FOR_VECTORS template <typename T, unsigned N> __CLR_ANYWHERE
 
-#define __CLR_BINARY(op)                                                                \
-    __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_VECTOR b) {   \
-        for (unsigned i = 0; i < N; ++i) a[i] op##= b[i];                               \
-        return a;                                                                       \
-    }                                                                                   \
-    __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_SCALAR b) {   \
-        return a op##= __CLR_VECTOR(b.value);                                           \
-    }                                                                                   \
+#define __CLR_BINARY(op)                                                                             \
+    __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_VECTOR b) {                \
+        for (unsigned i = 0; i < N; ++i) a[i] op##= b[i];                                            \
+        return a;                                                                                    \
+    }                                                                                                \
+    __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_SCALAR b) {                \
+        return a op##= __CLR_VECTOR(b.value);                                                        \
+    }                                                                                                \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR a, __CLR_VECTOR b) { return a op##= b; } \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR a, __CLR_SCALAR b) { return a op##= b; } \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_SCALAR a, __CLR_VECTOR b) { return __CLR_VECTOR(a.value) op b; }
 
-#define __CLR_UNARY(op)                                         \
+#define __CLR_UNARY(op)                                          \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR a) { \
-        for (unsigned i = 0; i < N; ++i) a[i] = op a[i];        \
-        return a;                                               \
+        for (unsigned i = 0; i < N; ++i) a[i] = op a[i];         \
+        return a;                                                \
     }
 
-#define __CLR_STEP(op)                                                \
-    __CLR_FOR_VECTORS __CLR_VECTOR& operator op(__CLR_VECTOR& a) {    \
-        for (unsigned i = 0; i < N; ++i) op a[i];                     \
-        return a;                                                     \
-    }                                                                 \
+#define __CLR_STEP(op)                                                 \
+    __CLR_FOR_VECTORS __CLR_VECTOR& operator op(__CLR_VECTOR& a) {     \
+        for (unsigned i = 0; i < N; ++i) op a[i];                      \
+        return a;                                                      \
+    }                                                                  \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR& a, int) { \
-        __CLR_VECTOR before = a;                                      \
-        op a;                                                         \
-        return before;                                                \
+        __CLR_VECTOR before = a;                                       \
+        op a;                                                          \
+        return before;                                                 \
     }
 
 __CLR_BINARY(+) __CLR_BINARY(-) __CLR_BINARY(*) __CLR_BINARY(/) __CLR_BINARY(%)
@@ -113,20 +113,20 @@ __CLR_FOR_VECTORS bool operator!=(__CLR_VECTOR a, __CLR_VECTOR b) { return !(a =
 
 #endif
 
-#define __CLR_MAKE(name, parameters, ...)              \
+#define __CLR_MAKE(name, parameters, ...)               \
     static __CLR_ANYWHERE name make_##name parameters { \
-        name made = {__VA_ARGS__};                     \
-        return made;                                   \
+        name made = {__VA_ARGS__};                      \
+        return made;                                    \
     }
 
-#define __CLR_VECTOR_FAMILY(name, T)                   \
-    __CLR_VECTOR_TYPE(name##1, T, 1, 1, x)             \
-    __CLR_VECTOR_TYPE(name##2, T, 2, 2, x, y)          \
-    __CLR_VECTOR_TYPE(name##3, T, 3, 1, x, y, z)       \
-    __CLR_VECTOR_TYPE(name##4, T, 4, 4, x, y, z, w)    \
-    __CLR_MAKE(name##1, (T x), x)                      \
-    __CLR_MAKE(name##2, (T x, T y), x, y)              \
-    __CLR_MAKE(name##3, (T x, T y, T z), x, y, z)      \
+#define __CLR_VECTOR_FAMILY(name, T)                \
+    __CLR_VECTOR_TYPE(name##1, T, 1, 1, x)          \
+    __CLR_VECTOR_TYPE(name##2, T, 2, 2, x, y)       \
+    __CLR_VECTOR_TYPE(name##3, T, 3, 1, x, y, z)    \
+    __CLR_VECTOR_TYPE(name##4, T, 4, 4, x, y, z, w) \
+    __CLR_MAKE(name##1, (T x), x)                   \
+    __CLR_MAKE(name##2, (T x, T y), x, y)           \
+    __CLR_MAKE(name##3, (T x, T y, T z), x, y, z)   \
     __CLR_MAKE(name##4, (T x, T y, T z, T w), x, y, z, w)
 
 __CLR_VECTOR_FAMILY(char, char)

@@ -15,17 +15,17 @@
 
 #define EXPECT(...) ((__VA_ARGS__) ? void() : FAIL("%s is false\n", #__VA_ARGS__))
 
-#define EXPECT_EQ(actual, expected)                                                                 \
-    do {                                                                                            \
-        long double got = (actual), wanted = (expected);                                            \
-        if (got != wanted) FAIL("%s is %.21Lg, not %.21Lg\n", #actual, got, wanted);                \
+#define EXPECT_EQ(actual, expected)                                                  \
+    do {                                                                             \
+        long double got = (actual), wanted = (expected);                             \
+        if (got != wanted) FAIL("%s is %.21Lg, not %.21Lg\n", #actual, got, wanted); \
     } while (0)
 
-#define GIVES(expected, ...)                                                                        \
-    do {                                                                                            \
-        hipError_t got = (__VA_ARGS__);                                                             \
+#define GIVES(expected, ...)                                                                              \
+    do {                                                                                                  \
+        hipError_t got = (__VA_ARGS__);                                                                   \
         if (got != expected) FAIL("%s gave %s, not %s\n", #__VA_ARGS__, hipGetErrorName(got), #expected); \
-        if (got != hipSuccess) (void)hipGetLastError();                                             \
+        if (got != hipSuccess) (void)hipGetLastError();                                                   \
     } while (0)
 
 #define OK(...) GIVES(hipSuccess, __VA_ARGS__)
@@ -59,8 +59,8 @@ inline std::map<std::string, void (*)()>& cases() {
     return all;
 }
 
-#define CASE(name)                                                  \
-    static void name##_case();                                      \
+#define CASE(name)                                                    \
+    static void name##_case();                                        \
     static bool name##_listed = (cases()[#name] = name##_case, true); \
     static void name##_case()
 

@@ -6,28 +6,28 @@
 #include <limits>
 
 // Each is evaluated in T on the device, and in long double on the host.
-#define FUNCTIONS(F)                                                                                       \
-    F(sin(x)) F(cos(x)) F(tan(x)) F(asin(x)) F(acos(x)) F(atan(x)) F(atan2(x, y)) F(sinh(x)) F(cosh(x))    \
-    F(tanh(x)) F(asinh(x)) F(acosh(y)) F(atanh(x)) F(exp(x)) F(exp2(x)) F(expm1(x)) F(log(y)) F(log2(y))   \
-    F(log10(y)) F(log1p(x)) F(logb(y)) F(ilogb(y)) F(sqrt(y)) F(cbrt(x)) F(pow(y, x)) F(pow(x, 3))         \
-    F(hypot(x, y)) F(erf(x)) F(erfc(x)) F(lgamma(y)) F(tgamma(y)) F(fmod(y, x)) F(remainder(y, x))         \
-    F(fdim(y, x)) F(fma(x, y, y)) F(fmin(x, y)) F(fmax(x, y)) F(fabs(x)) F(abs(x)) F(copysign(y, x))       \
-    F(floor(y)) F(ceil(y)) F(trunc(y)) F(round(y)) F(rint(y)) F(nearbyint(y)) F(lround(y)) F(llrint(y))    \
-    F(ldexp(x, 5)) F(scalbn(x, -2)) F(scalbln(x, 3L)) F(frexp(y, &whole)) F(modf(y, &part))                \
+#define FUNCTIONS(F)                                                                                     \
+    F(sin(x)) F(cos(x)) F(tan(x)) F(asin(x)) F(acos(x)) F(atan(x)) F(atan2(x, y)) F(sinh(x)) F(cosh(x))  \
+    F(tanh(x)) F(asinh(x)) F(acosh(y)) F(atanh(x)) F(exp(x)) F(exp2(x)) F(expm1(x)) F(log(y)) F(log2(y)) \
+    F(log10(y)) F(log1p(x)) F(logb(y)) F(ilogb(y)) F(sqrt(y)) F(cbrt(x)) F(pow(y, x)) F(pow(x, 3))       \
+    F(hypot(x, y)) F(erf(x)) F(erfc(x)) F(lgamma(y)) F(tgamma(y)) F(fmod(y, x)) F(remainder(y, x))       \
+    F(fdim(y, x)) F(fma(x, y, y)) F(fmin(x, y)) F(fmax(x, y)) F(fabs(x)) F(abs(x)) F(copysign(y, x))     \
+    F(floor(y)) F(ceil(y)) F(trunc(y)) F(round(y)) F(rint(y)) F(nearbyint(y)) F(lround(y)) F(llrint(y))  \
+    F(ldexp(x, 5)) F(scalbn(x, -2)) F(scalbln(x, 3L)) F(frexp(y, &whole)) F(modf(y, &part))              \
     F(remquo(y, x, &whole)) F(signbit(x)) F(isnan(x)) F(isfinite(y))
 
 #define NAME(call) #call,
 #define STORE(call) *out++ = std::call;
 static const std::vector<const char*> names = {FUNCTIONS(NAME) "the exponent of frexp", "the whole part of modf"};
 
-#define EVALUATE(T)            \
+#define EVALUATE(T)              \
     evaluate(T x, T y, T* out) { \
-        int whole;             \
-        T part;                \
-        FUNCTIONS(STORE)       \
-        std::frexp(y, &whole); \
-        *out++ = whole;        \
-        *out = part;           \
+        int whole;               \
+        T part;                  \
+        FUNCTIONS(STORE)         \
+        std::frexp(y, &whole);   \
+        *out++ = whole;          \
+        *out = part;             \
     }
 
 template <typename T> __device__ void EVALUATE(T)

@@ -2,9 +2,9 @@
  * and also compiles as C++. */
 #include <hip/hip_runtime.h>
 
-#define GIVES(expected, call)                                                                    \
-    do {                                                                                         \
-        hipError_t got = call;                                                                   \
+#define GIVES(expected, call)                                                                        \
+    do {                                                                                             \
+        hipError_t got = call;                                                                       \
         if (got != expected) return fprintf(stderr, "%s gave %s\n", #call, hipGetErrorName(got)), 1; \
     } while (0)
 #define OK(call) GIVES(hipSuccess, call)

@@ -8,21 +8,21 @@
 #define __CLR_UPDATE(T, name, operation, scope) \
     __CLR_DEVICE T name(T* address, T value) { return __hip_atomic_##operation(address, value, __ATOMIC_RELAXED, scope); }
 
-#define __CLR_NUMBER_ATOMICS(T, suffix, scope)                                                        \
-    __CLR_UPDATE(T, atomicAdd##suffix, fetch_add, scope)                                              \
-    __CLR_UPDATE(T, atomicMin##suffix, fetch_min, scope)                                              \
-    __CLR_UPDATE(T, atomicMax##suffix, fetch_max, scope)                                              \
-    __CLR_UPDATE(T, atomicExch##suffix, exchange, scope)                                              \
-    /* GPUs have an instruction for adding, but not for subtracting. */                               \
-    __CLR_DEVICE T atomicSub##suffix(T* address, T value) {                                           \
-        return atomicAdd##suffix(address, __clr_negate(value));                                       \
-    }                                                                                                 \
+#define __CLR_NUMBER_ATOMICS(T, suffix, scope)                          \
+    __CLR_UPDATE(T, atomicAdd##suffix, fetch_add, scope)                \
+    __CLR_UPDATE(T, atomicMin##suffix, fetch_min, scope)                \
+    __CLR_UPDATE(T, atomicMax##suffix, fetch_max, scope)                \
+    __CLR_UPDATE(T, atomicExch##suffix, exchange, scope)                \
+    /* GPUs have an instruction for adding, but not for subtracting. */ \
+    __CLR_DEVICE T atomicSub##suffix(T* address, T value) {             \
+        return atomicAdd##suffix(address, __clr_negate(value));         \
+    }                                                                   \
     __CLR_SWAP(T, suffix, scope)
 
-#define __CLR_SWAP(T, suffix, scope)                                                                  \
-    __CLR_DEVICE T atomicCAS##suffix(T* address, T expected, T value) {                               \
+#define __CLR_SWAP(T, suffix, scope)                                                                                \
+    __CLR_DEVICE T atomicCAS##suffix(T* address, T expected, T value) {                                             \
         __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
-        return expected;                                                                              \
+        return expected;                                                                                            \
     }
 
 #define __CLR_INTEGER_ATOMICS(T, suffix, scope)          \
@@ -31,21 +31,21 @@
     __CLR_UPDATE(T, atomicOr##suffix, fetch_or, scope)   \
     __CLR_UPDATE(T, atomicXor##suffix, fetch_xor, scope)
 
-#define __CLR_ATOMICS(suffix, scope, scope_name)                                      \
-    __CLR_INTEGER_ATOMICS(int, suffix, scope)                                         \
-    __CLR_INTEGER_ATOMICS(unsigned, suffix, scope)                                    \
-    __CLR_INTEGER_ATOMICS(long, suffix, scope)                                        \
-    __CLR_INTEGER_ATOMICS(unsigned long, suffix, scope)                               \
-    __CLR_INTEGER_ATOMICS(long long, suffix, scope)                                   \
-    __CLR_INTEGER_ATOMICS(unsigned long long, suffix, scope)                          \
-    __CLR_NUMBER_ATOMICS(float, suffix, scope)                                        \
-    __CLR_NUMBER_ATOMICS(double, suffix, scope)                                       \
-    __CLR_SWAP(unsigned short, suffix, scope)                                         \
-    /* These count round from 0 to `limit`. */                                        \
-    __CLR_DEVICE unsigned atomicInc##suffix(unsigned* address, unsigned limit) {      \
+#define __CLR_ATOMICS(suffix, scope, scope_name)                                            \
+    __CLR_INTEGER_ATOMICS(int, suffix, scope)                                               \
+    __CLR_INTEGER_ATOMICS(unsigned, suffix, scope)                                          \
+    __CLR_INTEGER_ATOMICS(long, suffix, scope)                                              \
+    __CLR_INTEGER_ATOMICS(unsigned long, suffix, scope)                                     \
+    __CLR_INTEGER_ATOMICS(long long, suffix, scope)                                         \
+    __CLR_INTEGER_ATOMICS(unsigned long long, suffix, scope)                                \
+    __CLR_NUMBER_ATOMICS(float, suffix, scope)                                              \
+    __CLR_NUMBER_ATOMICS(double, suffix, scope)                                             \
+    __CLR_SWAP(unsigned short, suffix, scope)                                               \
+    /* These count round from 0 to `limit`. */                                              \
+    __CLR_DEVICE unsigned atomicInc##suffix(unsigned* address, unsigned limit) {            \
         return __builtin_amdgcn_atomic_inc32(address, limit, __ATOMIC_RELAXED, scope_name); \
-    }                                                                                 \
-    __CLR_DEVICE unsigned atomicDec##suffix(unsigned* address, unsigned limit) {      \
+    }                                                                                       \
+    __CLR_DEVICE unsigned atomicDec##suffix(unsigned* address, unsigned limit) {            \
         return __builtin_amdgcn_atomic_dec32(address, limit, __ATOMIC_RELAXED, scope_name); \
     }
 

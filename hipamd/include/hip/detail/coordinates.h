@@ -9,12 +9,12 @@
     __CLR_DEVICE unsigned __get_##axis() { return primitive##_##axis(); } \
     __declspec(property(get = __get_##axis)) unsigned axis;
 
-#define __CLR_COORDINATES(name, primitive)                                                          \
-    struct __clr_##name {                                                                           \
-        __CLR_AXIS(primitive, x) __CLR_AXIS(primitive, y) __CLR_AXIS(primitive, z)                  \
-        __device__ __forceinline__ operator dim3() const { return dim3(x, y, z); }                  \
-        __device__ __forceinline__ operator uint3() const { return uint3(x, y, z); }                \
-    };                                                                                              \
+#define __CLR_COORDINATES(name, primitive)                                           \
+    struct __clr_##name {                                                            \
+        __CLR_AXIS(primitive, x) __CLR_AXIS(primitive, y) __CLR_AXIS(primitive, z)   \
+        __device__ __forceinline__ operator dim3() const { return dim3(x, y, z); }   \
+        __device__ __forceinline__ operator uint3() const { return uint3(x, y, z); } \
+    };                                                                               \
     static constexpr __clr_##name name{};
 
 __CLR_COORDINATES(threadIdx, __clr_local_id)

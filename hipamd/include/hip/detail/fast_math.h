@@ -18,16 +18,16 @@ __CLR_DEVICE float __powf(float x, float y) { return powf(x, y); }
 __CLR_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 
 /* Each of these rounds once, to nearest, and is never fused with its neighbours. */
-#define __CLR_ROUNDED(T, name, parameters, value) \
-    __CLR_DEVICE T name parameters {              \
+#define __CLR_ROUNDED(T, name, parameters, value)                                        \
+    __CLR_DEVICE T name parameters {                                                     \
         _Pragma("clang fp contract(off) reassociate(off) reciprocal(off)") return value; \
     }
-#define __CLR_ROUNDED_FAMILY(T, letter, f)                     \
-    __CLR_ROUNDED(T, __##letter##add_rn, (T x, T y), x + y)    \
-    __CLR_ROUNDED(T, __##letter##sub_rn, (T x, T y), x - y)    \
-    __CLR_ROUNDED(T, __##letter##mul_rn, (T x, T y), x * y)    \
-    __CLR_ROUNDED(T, __##letter##div_rn, (T x, T y), x / y)    \
-    __CLR_ROUNDED(T, __##letter##rcp_rn, (T x), 1 / x)         \
+#define __CLR_ROUNDED_FAMILY(T, letter, f)                             \
+    __CLR_ROUNDED(T, __##letter##add_rn, (T x, T y), x + y)            \
+    __CLR_ROUNDED(T, __##letter##sub_rn, (T x, T y), x - y)            \
+    __CLR_ROUNDED(T, __##letter##mul_rn, (T x, T y), x * y)            \
+    __CLR_ROUNDED(T, __##letter##div_rn, (T x, T y), x / y)            \
+    __CLR_ROUNDED(T, __##letter##rcp_rn, (T x), 1 / x)                 \
     __CLR_ROUNDED(T, __##letter##sqrt_rn, (T x), __builtin_sqrt##f(x)) \
     __CLR_ROUNDED(T, __fma##f##_rn, (T x, T y, T z), __builtin_fma##f(x, y, z))
 
@@ -42,11 +42,11 @@ template <typename Integer, typename T> __CLR_DEVICE Integer __clr_saturate(T wh
     return whole >= T(most) ? most : whole > T(least) ? Integer(whole) : whole == whole ? least : 0;
 }
 
-#define __CLR_CONVERSIONS(T, f, name, Integer)                                                       \
-    __CLR_DEVICE Integer __##T##2##name##_rn(T x) { return __clr_saturate<Integer>(rint##f(x)); }    \
-    __CLR_DEVICE Integer __##T##2##name##_rz(T x) { return __clr_saturate<Integer>(trunc##f(x)); }   \
-    __CLR_DEVICE Integer __##T##2##name##_ru(T x) { return __clr_saturate<Integer>(ceil##f(x)); }    \
-    __CLR_DEVICE Integer __##T##2##name##_rd(T x) { return __clr_saturate<Integer>(floor##f(x)); }   \
+#define __CLR_CONVERSIONS(T, f, name, Integer)                                                     \
+    __CLR_DEVICE Integer __##T##2##name##_rn(T x) { return __clr_saturate<Integer>(rint##f(x)); }  \
+    __CLR_DEVICE Integer __##T##2##name##_rz(T x) { return __clr_saturate<Integer>(trunc##f(x)); } \
+    __CLR_DEVICE Integer __##T##2##name##_ru(T x) { return __clr_saturate<Integer>(ceil##f(x)); }  \
+    __CLR_DEVICE Integer __##T##2##name##_rd(T x) { return __clr_saturate<Integer>(floor##f(x)); } \
     __CLR_DEVICE T __##name##2##T##_rn(Integer x) { return x; }
 #define __CLR_CONVERSION_FAMILY(T, f)       \
     __CLR_CONVERSIONS(T, f, int, int)       \

@@ -7,7 +7,7 @@
 #include <hip/detail/primitives.h>
 
 /* Applies `define` to the float and the double form of a function. */
-#define __CLR_BOTH(define, name, library)                              \
+#define __CLR_BOTH(define, name, library)                                  \
     define(float, name##f, __ocml_##library##_f32, __builtin_##library##f) \
     define(double, name, __ocml_##library##_f64, __builtin_##library)
 
@@ -74,27 +74,27 @@ __CLR_DEVICE unsigned long __clr_nan_payload(const char* text) {
 }
 
 /* `f` ends the C names for T, and `width` the library's. */
-#define __CLR_REMAINING(T, f, width, Bits, quiet_nan)                                                      \
-    extern "C" __device__ T __ocml_frexp##width(T, int*), __ocml_modf##width(T, T*),                       \
-        __ocml_remquo##width(T, T, int*), __ocml_sincos##width(T, T*);                                     \
-    __CLR_DEVICE T frexp##f(T x, int* exponent) { return __ocml_frexp##width(x, exponent); }               \
-    __CLR_DEVICE T modf##f(T x, T* whole) { return __ocml_modf##width(x, whole); }                         \
-    __CLR_DEVICE T remquo##f(T x, T y, int* quotient) { return __ocml_remquo##width(x, y, quotient); }     \
-    __CLR_DEVICE void sincos##f(T x, T* sine, T* cosine) { *sine = __ocml_sincos##width(x, cosine); }      \
-    __CLR_DEVICE void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi##f(x), *cosine = cospi##f(x); } \
+#define __CLR_REMAINING(T, f, width, Bits, quiet_nan)                                                       \
+    extern "C" __device__ T __ocml_frexp##width(T, int*), __ocml_modf##width(T, T*),                        \
+        __ocml_remquo##width(T, T, int*), __ocml_sincos##width(T, T*);                                      \
+    __CLR_DEVICE T frexp##f(T x, int* exponent) { return __ocml_frexp##width(x, exponent); }                \
+    __CLR_DEVICE T modf##f(T x, T* whole) { return __ocml_modf##width(x, whole); }                          \
+    __CLR_DEVICE T remquo##f(T x, T y, int* quotient) { return __ocml_remquo##width(x, y, quotient); }      \
+    __CLR_DEVICE void sincos##f(T x, T* sine, T* cosine) { *sine = __ocml_sincos##width(x, cosine); }       \
+    __CLR_DEVICE void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi##f(x), *cosine = cospi##f(x); }  \
     __CLR_DEVICE T scalbln##f(T x, long n) { return ldexp##f(x, n < -9999 ? -9999 : n > 9999 ? 9999 : n); } \
-    __CLR_DEVICE T rcbrt##f(T x) { return 1 / cbrt##f(x); }                                                \
-    __CLR_DEVICE T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                      \
-    __CLR_DEVICE T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                        \
-    __CLR_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); }      \
-    __CLR_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                            \
-    __CLR_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                    \
-    __CLR_DEVICE T nan##f(const char* text) {                                                              \
-        return __builtin_bit_cast(T, (Bits)(quiet_nan | (__clr_nan_payload(text) & ((Bits)-1 >> 1))));       \
-    }                                                                                                      \
-    __CLR_DEVICE bool __isnan##f(T x) { return __builtin_isnan(x); }                                       \
-    __CLR_DEVICE bool __isinf##f(T x) { return __builtin_isinf(x); }                                       \
-    __CLR_DEVICE bool __finite##f(T x) { return __builtin_isfinite(x); }                                   \
+    __CLR_DEVICE T rcbrt##f(T x) { return 1 / cbrt##f(x); }                                                 \
+    __CLR_DEVICE T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                       \
+    __CLR_DEVICE T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                         \
+    __CLR_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); }       \
+    __CLR_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                             \
+    __CLR_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                     \
+    __CLR_DEVICE T nan##f(const char* text) {                                                               \
+        return __builtin_bit_cast(T, (Bits)(quiet_nan | (__clr_nan_payload(text) & ((Bits)-1 >> 1))));      \
+    }                                                                                                       \
+    __CLR_DEVICE bool __isnan##f(T x) { return __builtin_isnan(x); }                                        \
+    __CLR_DEVICE bool __isinf##f(T x) { return __builtin_isinf(x); }                                        \
+    __CLR_DEVICE bool __finite##f(T x) { return __builtin_isfinite(x); }                                    \
     __CLR_DEVICE bool __signbit##f(T x) { return __builtin_signbit(x); }
 
 __CLR_REMAINING(float, f, _f32, unsigned, 0x7fc00000u)
@@ -107,15 +107,15 @@ __CLR_DEVICE long labs(long x) { return x < 0 ? 0ul - x : x; }
 __CLR_DEVICE long long llabs(long long x) { return x < 0 ? 0ull - x : x; }
 
 /* Operands of mixed signedness compare as unsigned, and of mixed precision as doubles. */
-#define __CLR_ORDERED(T, A, B)                                               \
+#define __CLR_ORDERED(T, A, B)                                                  \
     static __CLR_ANYWHERE T min(A a, B b) { return (T)a < (T)b ? (T)a : (T)b; } \
     static __CLR_ANYWHERE T max(A a, B b) { return (T)a > (T)b ? (T)a : (T)b; }
-#define __CLR_ORDERED_INTEGERS(T)                      \
-    __CLR_ORDERED(T, T, T)                             \
-    __CLR_ORDERED(unsigned T, unsigned T, unsigned T)  \
-    __CLR_ORDERED(unsigned T, unsigned T, T)           \
+#define __CLR_ORDERED_INTEGERS(T)                     \
+    __CLR_ORDERED(T, T, T)                            \
+    __CLR_ORDERED(unsigned T, unsigned T, unsigned T) \
+    __CLR_ORDERED(unsigned T, unsigned T, T)          \
     __CLR_ORDERED(unsigned T, T, unsigned T)
-#define __CLR_ORDERED_REALS(T, f, A, B)                                    \
+#define __CLR_ORDERED_REALS(T, f, A, B)                                       \
     static __CLR_ANYWHERE T min(A a, B b) { return __builtin_fmin##f(a, b); } \
     static __CLR_ANYWHERE T max(A a, B b) { return __builtin_fmax##f(a, b); }
 

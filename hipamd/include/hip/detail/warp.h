@@ -39,14 +39,14 @@ template <typename T> __CLR_DEVICE T __clr_read_lane(unsigned long long lanes, T
 
 /* The warp is cut into segments of `width` lanes. A lane whose source lies outside its segment
  * reads itself, except that an exclusive or may reach into earlier segments. */
-#define __CLR_SHUFFLE(name, Operand, source)                                                                   \
-    template <typename T>                                                                                      \
+#define __CLR_SHUFFLE(name, Operand, source)                                                                        \
+    template <typename T>                                                                                           \
     __CLR_DEVICE T name##_sync(unsigned long long lanes, T value, Operand operand, int width = __clr_wave_size()) { \
-        unsigned self = __lane_id(), last = width - 1;                                                         \
-        return __clr_read_lane(lanes, value, source);                                                          \
-    }                                                                                                          \
-    template <typename T> __CLR_DEVICE T name(T value, Operand operand, int width = __clr_wave_size()) {       \
-        return name##_sync(__activemask(), value, operand, width);                                             \
+        unsigned self = __lane_id(), last = width - 1;                                                              \
+        return __clr_read_lane(lanes, value, source);                                                               \
+    }                                                                                                               \
+    template <typename T> __CLR_DEVICE T name(T value, Operand operand, int width = __clr_wave_size()) {            \
+        return name##_sync(__activemask(), value, operand, width);                                                  \
     }
 
 __CLR_SHUFFLE(__shfl, int, (self & ~last) | (operand & last))
