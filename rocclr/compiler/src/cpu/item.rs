@@ -25,10 +25,12 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
         .map(|kernel| wrap(module, kernel))
         .collect::<Result<_>>()?;
     for (index, variable) in part.variables.iter().enumerate() {
-        if let Some(variable) = module
-            .variable(&variable.name)
-            .filter(|variable| variable.is_declaration())
-        {
+        let Some(variable) = module.variable(&variable.name) else {
+            continue;
+        };
+        // The host writes to HIP's `__constant__` variables, so none may lie in read-only pages.
+        variable.set_constant(false);
+        if variable.is_declaration() {
             replace_variable(variable, |b| {
                 let table = context_field(module, b, Type::ptr(), offset_of!(Context, variables));
                 b.load_field(Type::ptr(), table, index * size_of::<u64>())
