@@ -46,7 +46,9 @@ fn open_copy(bytes: &[u8]) -> Result<Library> {
     let spelling = format!("{:b}", LOADS.fetch_add(1, Ordering::Relaxed))
         .replace('0', "/")
         .replace('1', "./");
-    open(format!("/proc/self/fd/{spelling}{}", file.as_raw_fd()).as_ref())
+    // A debugger opens this path too, and would take `self` for its own process.
+    let process = std::fs::canonicalize("/proc/self").map_err(failed)?;
+    open(&process.join(format!("fd/./{spelling}{}", file.as_raw_fd())))
 }
 
 impl SharedObject {
