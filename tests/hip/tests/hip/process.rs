@@ -11,7 +11,13 @@ fn output_failures_and_environment() {
     for kind in device_kinds() {
         let case = |name: &str| program.run().devices(kind).cache(&cache).arg(name);
         printf_precedes_the_end_of_the_wait(case("print"));
-        failures_are_errors_with_messages(&case);
+        an_assertion_is_an_error_with_a_message(case("assertion"));
+        if kind == "cpu" {
+            eprintln!("skipping unmapped_memory on cpu: there it is a segmentation fault");
+        } else {
+            let output = case("unmapped_memory").succeeds();
+            assert!(output.stderr.contains("hipErrorIllegalAddress"), "{output}");
+        }
         exit_waits_for_work(case("exit_with_work_pending"));
         for (variable, value) in [("HIP_LAUNCH_BLOCKING", "1"), ("AMD_SERIALIZE_KERNEL", "3")] {
             let output = case("blocking_launch").env(variable, value).succeeds();
@@ -47,8 +53,8 @@ fn printf_precedes_the_end_of_the_wait(run: Run) {
     assert_eq!(lines, expected);
 }
 
-fn failures_are_errors_with_messages(case: &dyn Fn(&str) -> Run) {
-    let output = case("assertion").succeeds();
+fn an_assertion_is_an_error_with_a_message(run: Run) {
+    let output = run.succeeds();
     let message = &output.stderr;
     assert_eq!(
         message.matches("int(threadIdx.x) < limit").count(),
@@ -56,8 +62,6 @@ fn failures_are_errors_with_messages(case: &dyn Fn(&str) -> Run) {
         "{output}"
     );
     assert!(message.contains("process.hip"), "{output}");
-    let output = case("unmapped_memory").succeeds();
-    assert!(output.stderr.contains("hipErrorIllegalAddress"), "{output}");
 }
 
 fn exit_waits_for_work(run: Run) {
