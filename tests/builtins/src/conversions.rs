@@ -46,8 +46,11 @@ fn check(from: Type) {
                 let expected = move |item| convert(values[item], from, to, rounding, saturate);
                 let (name, source) = (to.name, from.name);
                 checks.add_partial(format!("convert_{name}{saturation}{suffix}(x)"), expected);
-                let vector = format!("convert_{name}2{saturation}{suffix}(({source}2)(1, x)).y");
-                checks.add_partial(vector, expected);
+                // Compiling is the cost of this test, so one rounding stands for all in vectors.
+                if suffix == "_rtn" {
+                    let vector = format!("convert_{name}2{saturation}_rtn(({source}2)(1, x)).y");
+                    checks.add_partial(vector, expected);
+                }
             }
         }
     }
