@@ -53,6 +53,10 @@ impl Type {
         ffi!(LLVMGetTypeKind(self.0))
     }
 
+    pub fn is_long_double(self) -> bool {
+        self.kind() == Kind::LLVMX86_FP80TypeKind
+    }
+
     pub fn is_void(self) -> bool {
         self.kind() == Kind::LLVMVoidTypeKind
     }

@@ -37,6 +37,11 @@ pub fn check(module: &Module) -> Result<()> {
             bail!("undefined function {}", llvm::demangle(&name));
         }
     }
+    let extended = |value: Value| value.ty().is_long_double();
+    ensure!(
+        !module.instructions().into_iter().any(extended),
+        "long double is not supported on NVIDIA GPUs"
+    );
     let callees = module.instructions().into_iter().filter_map(Value::callee);
     for text in callees
         .filter(|callee| callee.is_inline_asm())

@@ -241,6 +241,11 @@ fn what_cannot_run_is_named() {
         ),
         (r#"call void asm sideeffect "s_nop 0", ""()"#, "", "s_nop 0"),
         (
+            "%long = load volatile x86_fp80, ptr addrspace(1) null",
+            "",
+            "long double",
+        ),
+        (
             "call void @__clr_novel()",
             "declare void @__clr_novel()",
             "undefined function __clr_novel",
