@@ -2,7 +2,7 @@
 
 use crate::driver::{CAPTURE_MODE_RELAXED, CuContext, CuStream, Driver, STREAM_NON_BLOCKING};
 use crate::event::EventPool;
-use crate::exit::{self, Visit};
+use crate::exit::Visit;
 use crate::fill::FillKernel;
 use crate::timing::Clock;
 use rocclr_core::{Priority, Result};
@@ -30,7 +30,6 @@ impl Context {
         let _visit = Visit::begin()?;
         // SAFETY: the driver checks the device, and the pointer is to a live handle.
         let handle = driver.get(|out| unsafe { (driver.retain_primary)(out, device) })?;
-        exit::install();
         Ok(Box::leak(Box::new(Self {
             driver,
             handle,

@@ -2,6 +2,7 @@
 
 use crate::device::Gpu;
 use crate::driver::{DeviceAttribute, Driver, LIBRARY, LoadError};
+use crate::exit;
 use crate::status::Status;
 use rocclr_core::backend::{Backend, Target};
 use rocclr_core::{DeviceInfo, DeviceKind, Error, Result, Unavailable, WAVE_SIZE};
@@ -15,7 +16,7 @@ pub fn discover() -> Result<Vec<Box<dyn Backend>>, Unavailable> {
     let driver: &'static Driver = Box::leak(Box::new(Driver::load().map_err(not_loaded)?));
     // SAFETY: it has no preconditions.
     match unsafe { (driver.init)(0) } {
-        Status::SUCCESS => {}
+        Status::SUCCESS => exit::install(),
         status => return Err(not_initialised(driver, status)),
     }
     // SAFETY: the pointer is to a live value.

@@ -1,6 +1,5 @@
 //! Keeps other threads out of the driver while `exit` tears it down.
 
-use parking_lot::Once;
 use rocclr_core::{Error, Result};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -14,9 +13,8 @@ static VISITORS: AtomicUsize = AtomicUsize::new(0);
 
 /// Call this after the driver has set up its own exit handlers, so that ours runs before them.
 pub fn install() {
-    static ONCE: Once = Once::new();
     // SAFETY: the handler's library is never unloaded.
-    ONCE.call_once(|| _ = unsafe { libc::atexit(close) });
+    unsafe { libc::atexit(close) };
 }
 
 pub fn has_begun() -> bool {

@@ -33,9 +33,10 @@ pub const SPACES: Spaces = Spaces {
     local: SHARED,
 };
 
-/// HIP's pointers are all generic. Finding their spaces early helps the alias analysis of `O3`.
-const OPTIMISE: &str = "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)),\
-    function(infer-address-spaces),default<O3>,function(infer-address-spaces)";
+/// Inlining comes first because `O3` starts by bounding the thread ids in entry points. Address
+/// spaces come last: `instcombine` would carry the cast of a struct's copy over to the parameter.
+const OPTIMISE: &str =
+    "cgscc(inline,function(sroa,early-cse,simplifycfg)),default<O3>,function(infer-address-spaces)";
 
 pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let module = &part.module;

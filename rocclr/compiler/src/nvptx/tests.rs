@@ -149,6 +149,7 @@ fn a_struct_by_reference_is_read_from_the_parameters_and_points_to_global_memory
         %at = getelementptr %S, ptr %s, i32 0, i32 1, i32 %i
         %v = load i32, ptr %at
         %p = load ptr addrspace(4), ptr %s
+        store i32 0, ptr %at
         store i32 %v, ptr addrspace(4) %p
         ret void
     }";
