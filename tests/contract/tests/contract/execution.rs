@@ -85,6 +85,28 @@ fn division_and_roots_are_exact_and_products_round_when_asked_to() {
 }
 
 #[test]
+fn the_compilers_own_maths_builtins_are_accurate() {
+    let text = "kernel void builtins(global double *out, float x) {
+        out[0] = __builtin_sinf(x);
+        out[1] = __builtin_fmodf(x, 3);
+        out[2] = __builtin_pow(x, 0.3);
+        out[3] = __builtin_elementwise_log((double2)(1, x)).y;
+    }";
+    let x = 1e10f64;
+    on_each_device(|rig| {
+        let out = rig.zeros::<f64>(4);
+        rig.run(text, line(1, 1), &[out.arg(), Arg::value(x as f32)]);
+        for (found, exact) in out
+            .read()
+            .iter()
+            .zip([x.sin(), x % 3.0, x.powf(0.3), x.ln()])
+        {
+            assert!((found / exact - 1.0).abs() < 1e-6, "{found} is not {exact}");
+        }
+    });
+}
+
+#[test]
 fn each_work_item_prints_whole_lines_by_the_time_its_launch_ends() {
     let outputs = isolated(|rig| {
         let program = compile(
