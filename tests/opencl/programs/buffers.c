@@ -17,7 +17,11 @@ static cl_mem part_of(cl_mem buffer, cl_mem_flags flags, size_t origin, size_t s
 
 TEST(bad_buffers_are_refused) {
     int host;
-    cl_ulong largest = INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    cl_ulong largest = 0;
+    for (cl_uint i = 0; i < device_count; i++) {
+        cl_ulong limit = INFO(cl_ulong, clGetDeviceInfo, devices[i], CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+        if (limit > largest) largest = limit;
+    }
     REFUSED(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, 0, 0, NULL);
     REFUSED(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, 0, largest + 1, NULL);
     REFUSED(CL_INVALID_HOST_PTR, clCreateBuffer, context, 0, 4, &host);
