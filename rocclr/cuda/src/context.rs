@@ -2,7 +2,7 @@
 
 use crate::driver::{CAPTURE_MODE_RELAXED, CuContext, CuStream, Driver, STREAM_NON_BLOCKING};
 use crate::event::EventPool;
-use crate::exit::Visit;
+use crate::exit::{self, Visit};
 use crate::fill::FillKernel;
 use crate::timing::Clock;
 use rocclr_core::{Priority, Result};
@@ -27,7 +27,7 @@ impl Context {
         device: c_int,
         shared_memory_size: u32,
     ) -> Result<&'static Self> {
-        let _visit = Visit::begin()?;
+        let _visit = exit::DRIVER.enter()?;
         // SAFETY: the driver checks the device, and the pointer is to a live handle.
         let handle = driver.get(|out| unsafe { (driver.retain_primary)(out, device) })?;
         Ok(Box::leak(Box::new(Self {
@@ -42,7 +42,7 @@ impl Context {
 
     /// Makes the context current on this thread until the result is dropped.
     pub fn enter(&'static self) -> Result<Current> {
-        let (visit, driver) = (Visit::begin()?, self.driver);
+        let (visit, driver) = (exit::DRIVER.enter()?, self.driver);
         let mut capture_mode = CAPTURE_MODE_RELAXED;
         // SAFETY: the pointers are to live values, and the context is never released.
         let pushed = unsafe {

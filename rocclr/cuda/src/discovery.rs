@@ -16,7 +16,7 @@ pub fn discover() -> Result<Vec<Box<dyn Backend>>, Unavailable> {
     let driver: &'static Driver = Box::leak(Box::new(Driver::load().map_err(not_loaded)?));
     // SAFETY: it has no preconditions.
     match unsafe { (driver.init)(0) } {
-        Status::SUCCESS => exit::install(),
+        Status::SUCCESS => exit::guard_driver(),
         status => return Err(not_initialised(driver, status)),
     }
     // SAFETY: the pointer is to a live value.

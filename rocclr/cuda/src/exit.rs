@@ -1,57 +1,95 @@
-//! Keeps other threads out of the driver while `exit` tears it down.
+//! Keeps threads out of the driver while `exit` tears it down.
+//!
+//! Exit handlers run newest first, so each of ours is registered just after the driver's own.
 
+use libloading::os::unix::Library;
+use parking_lot::Once;
 use rocclr_core::{Error, Result};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-/// How long `exit` waits for calls in progress. Those that last longer are asleep in the kernel.
-const GRACE: Duration = Duration::from_millis(250);
+/// Guards every call. Those that outlast the grace are asleep in the kernel.
+pub static DRIVER: Gate = Gate::new(Duration::from_millis(250));
 
-/// The thread that called `exit`, or zero.
-static EXITING: AtomicUsize = AtomicUsize::new(0);
-static VISITORS: AtomicUsize = AtomicUsize::new(0);
+/// Guards the assembler of PTX, which the driver loads when it first needs it.
+pub static ASSEMBLER: Gate = Gate::new(Duration::from_secs(30));
 
-/// Call this after the driver has set up its own exit handlers, so that ours runs before them.
-pub fn install() {
-    // SAFETY: the handler's library is never unloaded.
-    unsafe { libc::atexit(close) };
+const ASSEMBLER_LIBRARY: &str = "libnvidia-ptxjitcompiler.so.1";
+
+/// Call this once the driver is initialised.
+pub fn guard_driver() {
+    extern "C" fn close() {
+        DRIVER.close();
+    }
+    DRIVER.close_at_exit(close);
 }
 
-pub fn has_begun() -> bool {
-    EXITING.load(SeqCst) != 0
-}
-
-extern "C" fn close() {
-    EXITING.store(this_thread(), SeqCst);
-    let start = Instant::now();
-    while VISITORS.load(SeqCst) != 0 && start.elapsed() < GRACE {
-        std::thread::sleep(Duration::from_micros(100));
+/// Call this whenever the driver may have loaded its assembler.
+pub fn guard_assembler() {
+    extern "C" fn close() {
+        ASSEMBLER.close();
+    }
+    let only_if_loaded = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
+    // SAFETY: nothing is loaded, so no initialiser runs.
+    let is_loaded = || unsafe { Library::open(Some(ASSEMBLER_LIBRARY), only_if_loaded) }.is_ok();
+    if !ASSEMBLER.registered.state().done() && is_loaded() {
+        ASSEMBLER.close_at_exit(close);
     }
 }
 
-fn this_thread() -> usize {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::pthread_self() as usize }
+pub struct Gate {
+    registered: Once,
+    closed: AtomicBool,
+    visitors: AtomicUsize,
+    /// How long `exit` waits for the visitors to leave.
+    grace: Duration,
 }
 
-/// Permission to call the driver.
-pub struct Visit(());
+impl Gate {
+    const fn new(grace: Duration) -> Self {
+        Self {
+            registered: Once::new(),
+            closed: AtomicBool::new(false),
+            visitors: AtomicUsize::new(0),
+            grace,
+        }
+    }
 
-impl Visit {
-    /// The exiting thread is still let in: the application's destructors cannot race the driver's.
-    pub fn begin() -> Result<Self> {
-        VISITORS.fetch_add(1, SeqCst);
-        let visit = Self(());
-        match EXITING.load(SeqCst) {
-            0 => Ok(visit),
-            thread if thread == this_thread() => Ok(visit),
-            _ => Err(Error::System("the process is exiting".into())),
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(SeqCst)
+    }
+
+    pub fn enter(&'static self) -> Result<Visit> {
+        self.visitors.fetch_add(1, SeqCst);
+        let visit = Visit(self);
+        match self.is_closed() {
+            true => Err(Error::System(
+                "the process is exiting, and the NVIDIA driver has shut down".into(),
+            )),
+            false => Ok(visit),
+        }
+    }
+
+    fn close_at_exit(&self, close: extern "C" fn()) {
+        // SAFETY: the handler's library is never unloaded.
+        self.registered
+            .call_once(|| _ = unsafe { libc::atexit(close) });
+    }
+
+    fn close(&self) {
+        self.closed.store(true, SeqCst);
+        let start = Instant::now();
+        while self.visitors.load(SeqCst) != 0 && start.elapsed() < self.grace {
+            std::thread::sleep(Duration::from_micros(100));
         }
     }
 }
 
+/// Permission to call what a [`Gate`] guards.
+pub struct Visit(&'static Gate);
+
 impl Drop for Visit {
     fn drop(&mut self) {
-        VISITORS.fetch_sub(1, SeqCst);
+        self.0.visitors.fetch_sub(1, SeqCst);
     }
 }

@@ -4,6 +4,7 @@ use crate::context::{Context, Current};
 use crate::driver::{
     CuFunction, CuModule, CuStream, FunctionAttribute, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE,
 };
+use crate::exit;
 use crate::status::Status;
 use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
 use rocclr_format::nvptx::{self, Hidden};
@@ -16,6 +17,7 @@ const MAX_GRID_HEIGHT: u32 = 65535;
 
 /// Has the driver turn PTX into machine code, which it keeps in a cache of its own.
 pub fn assemble(gpu: &Current, ptx: &[u8]) -> Result<CuModule> {
+    let _visit = exit::ASSEMBLER.enter()?;
     let text = [ptx, b"\0"].concat();
     let mut log = vec![0u8; 8192];
     let options = [JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE];
@@ -26,6 +28,7 @@ pub fn assemble(gpu: &Current, ptx: &[u8]) -> Result<CuModule> {
         let text = text.as_ptr().cast();
         (gpu.load_module)(&mut module, text, 2, options.as_ptr(), values.as_mut_ptr())
     };
+    exit::guard_assembler();
     match status {
         Status::INVALID_PTX | Status::UNSUPPORTED_PTX_VERSION | Status::JIT_COMPILER_NOT_FOUND => {
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default();

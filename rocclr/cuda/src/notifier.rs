@@ -44,7 +44,7 @@ fn serve() {
     let mut watched = Vec::new();
     let mut patience = Patience::new();
     let mut inbox = INBOX.lock();
-    while !exit::has_begun() {
+    while !exit::DRIVER.is_closed() {
         if !inbox.queues.is_empty() {
             watched.append(&mut inbox.queues);
             patience = Patience::new();
