@@ -1,6 +1,7 @@
 // Cases whose output, environment or end the Rust test looks at.
 #include "check.h"
 
+#include <cstring>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -34,7 +35,8 @@ static struct Late {
 } late;
 
 CASE(exit_with_work_pending) {
-    late.wanted = true;
+    // NVIDIA's driver has shut down by then.
+    late.wanted = !std::strcmp(std::getenv("CLR_DEVICES"), "cpu");
     std::thread([] { say<<<1, 1, 0, hipStreamPerThread>>>(1); }).join();
     OK(hipLaunchHostFunc(0, [](void*) { usleep(20000); }, nullptr));
     say<<<1, 1, 0, hipStreamPerThread>>>(2);
