@@ -42,6 +42,10 @@ thread_local! {
     static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
 }
 
+pub fn prepare_thread() {
+    SPARE_STACKS.with(|_| ());
+}
+
 /// The kernel failed; the launch has the reason.
 struct Failed;
 

@@ -33,6 +33,11 @@ thread_local! {
     static FAILURE: Cell<Option<(Failure, String)>> = const { Cell::new(None) };
 }
 
+pub fn prepare_thread() {
+    SCRATCH.with(|_| ());
+    FAILURE.with(|_| ());
+}
+
 impl KernelRun {
     pub fn new(launch: &Launch) -> Self {
         let function = CpuFunction::of(launch);

@@ -12,7 +12,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The kernels on the vector path keep only spills on the stack.
 const WORKER_STACK: usize = 8 << 20;
@@ -144,7 +144,17 @@ fn work(board: &mut MutexGuard<Board>) -> bool {
     true
 }
 
+/// The first use of a thread-local value with a destructor takes the dynamic loader's lock. A thread
+/// in `dlclose` holds that lock and may be waiting for us, so it must not happen during a job.
+fn prepare_thread() {
+    crate::launch::prepare_thread();
+    crate::fibers::prepare_thread();
+    // parking_lot has one too.
+    Condvar::new().wait_for(&mut Mutex::new(()).lock(), Duration::ZERO);
+}
+
 fn worker() {
+    prepare_thread();
     let mut board = BOARD.lock();
     loop {
         let seen = POSTED.load(Ordering::Acquire);
@@ -170,6 +180,7 @@ fn worker() {
 }
 
 fn reserve() {
+    prepare_thread();
     let (mut idle_polls, mut seen) = (0, 0);
     loop {
         // While every core is busy, looking often would only take time from them.
