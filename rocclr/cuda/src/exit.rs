@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 pub static DRIVER: Gate = Gate::new(Duration::from_millis(250));
 
 /// Guards the assembler of PTX, which the driver loads when it first needs it.
-pub static ASSEMBLER: Gate = Gate::new(Duration::from_secs(30));
+pub static ASSEMBLER: Gate = Gate::new(Duration::from_secs(10));
 
 const ASSEMBLER_LIBRARY: &str = "libnvidia-ptxjitcompiler.so.1";
 
