@@ -7,6 +7,7 @@ mod entry;
 mod hidden;
 mod local_memory;
 mod maths;
+mod narrow_stores;
 mod readers;
 mod support;
 mod target;
@@ -57,13 +58,10 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     machine.run(module, "function(early-cse,dce),globaldce,verify")?;
 
     dump::write(part.name(), "nvptx.ll", || module.text());
-    let ptx = [
-        nvptx::header(reserved).into_bytes(),
-        machine.assembly(module)?,
-    ]
-    .concat();
+    let code = narrow_stores::protect(&String::from_utf8(machine.assembly(module)?)?);
+    let ptx = nvptx::header(reserved) + &code;
     dump::write(part.name(), "ptx", || &ptx);
-    Ok(ptx)
+    Ok(ptx.into())
 }
 
 /// LLVM inlines only between functions that agree on these. Flushing subnormals is optional.

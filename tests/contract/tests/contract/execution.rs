@@ -85,6 +85,37 @@ fn division_and_roots_are_exact_and_products_round_when_asked_to() {
 }
 
 #[test]
+fn the_low_bits_of_a_real_number_are_stored_as_they_are() {
+    let text = "typedef struct { uchar bytes[9]; } Record;
+    __attribute__((noinline)) void keep(Record record, global uint *out) { *out = record.bytes[3]; }
+    kernel void low_bits(global uint *out, double x, float y) {
+        out[0] = as_ulong(x * 3);
+        *(global uchar *)(out + 1) = as_ulong(x * 5);
+        *(global ushort *)(out + 2) = as_uint(y * 3);
+        *(global uchar2 *)(out + 3) = (uchar2)(as_uint(y * 5), as_uint(y * 7));
+        keep((Record){{1, 2, 3, as_ulong(x * 7)}}, out + 4);
+    }";
+    let (x, y) = (1.1f64, 1.1f32);
+    let [wide, narrow] = [
+        [3.0, 5.0, 7.0].map(|factor| (x * factor).to_bits() as u32),
+        [3.0, 5.0, 7.0].map(|factor| (y * factor).to_bits()),
+    ];
+    let pair = narrow[1] & 0xff | (narrow[2] & 0xff) << 8;
+    let expected = [
+        wide[0],
+        wide[1] & 0xff,
+        narrow[0] & 0xffff,
+        pair,
+        wide[2] & 0xff,
+    ];
+    on_each_device(|rig| {
+        let out = rig.zeros::<u32>(5);
+        rig.run(text, line(1, 1), &[out.arg(), Arg::value(x), Arg::value(y)]);
+        assert_eq!(out.read(), expected);
+    });
+}
+
+#[test]
 fn the_compilers_own_maths_builtins_are_accurate() {
     let text = "kernel void builtins(global double *out, float x) {
         out[0] = __builtin_sinf(x);
