@@ -9,6 +9,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a job is on the heap, and launches are the usual kind"
+)]
 pub enum Task {
     Launch(KernelRun),
     Copy(Transfer),

@@ -25,7 +25,24 @@ OUT(2) = quad.x + quad.y * 3 + quad.z * 5 + quad.w * 7 + own[v0 % 8] + own[u0 % 
 ";
 
 /// Near the ends of ranges, where indices wrap.
-const CONSTANTS: [u32; 16] = [0, 1, 2, 3, 4, 7, 16, 31, 32, 64, 100, 250, 0x7ff5, 0xfff9, 0x7fff_fff3, 0xffff_fffb];
+const CONSTANTS: [u32; 16] = [
+    0,
+    1,
+    2,
+    3,
+    4,
+    7,
+    16,
+    31,
+    32,
+    64,
+    100,
+    250,
+    0x7ff5,
+    0xfff9,
+    0x7fff_fff3,
+    0xffff_fffb,
+];
 
 /// Where a statement stands.
 #[derive(Clone, Copy)]
@@ -49,10 +66,34 @@ struct Generator {
 pub fn generate(seed: u64) -> Case {
     let mut random = Rng::with_seed(seed);
     let (barriers, waves, portable) = (random.u8(..3) > 0, random.u8(..3) == 0, random.bool());
-    let mut generator = Generator { random, barriers, waves, portable };
-    let body = generator.block(Scope { depth: 0, together: true, in_loop: None, loops: 0 }, 7);
-    let text = [START, if barriers { SET_UP_LOCAL } else { "" }, &body, FINISH].concat();
-    Case { name: format!("seed {seed}"), text, vectorizes: true, portable }
+    let mut generator = Generator {
+        random,
+        barriers,
+        waves,
+        portable,
+    };
+    let body = generator.block(
+        Scope {
+            depth: 0,
+            together: true,
+            in_loop: None,
+            loops: 0,
+        },
+        7,
+    );
+    let text = [
+        START,
+        if barriers { SET_UP_LOCAL } else { "" },
+        &body,
+        FINISH,
+    ]
+    .concat();
+    Case {
+        name: format!("seed {seed}"),
+        text,
+        vectorizes: true,
+        portable,
+    }
 }
 
 impl Generator {
@@ -69,7 +110,12 @@ impl Generator {
         match self.random.u8(..6) {
             0 => self.constant(),
             1 => format!("IN({})", self.uniform()),
-            2 => format!("({} {} {})", self.uniform(), self.pick(&["+", "*", "^"]), self.uniform()),
+            2 => format!(
+                "({} {} {})",
+                self.uniform(),
+                self.pick(&["+", "*", "^"]),
+                self.uniform()
+            ),
             _ => self.pick(&["u0", "u1", "limit", "GROUP"]).into(),
         }
     }
@@ -80,10 +126,35 @@ impl Generator {
             0 | 1 => format!("({} + {})", self.linear(), self.uniform()),
             2 => format!("({} - {})", self.uniform(), self.linear()),
             3 => format!("({} * {}u)", self.linear(), self.pick(&[2, 3, 4, 8, 100])),
-            4 => format!("({} {} {}u)", self.linear(), self.pick(&[">>", "<<"]), self.pick(&[1, 2, 3, 4, 5, 6])),
-            5 => format!("({} {} {}u)", self.linear(), self.pick(&["&", "|", "/", "%"]), self.pick(&[3, 8, 15, 31, 32, 96, 255, 1020, 0xffff_ffe0u32])),
-            6 => format!("(uint)({})({} + {})", self.pick(&["uchar", "char", "short", "ushort"]), self.linear(), self.constant()),
-            _ => self.pick(&["GID", "LID", "(uint)get_local_id(0)", "(uint)get_global_id(0)", "v1", "v2", "(uint)wide"]).into(),
+            4 => format!(
+                "({} {} {}u)",
+                self.linear(),
+                self.pick(&[">>", "<<"]),
+                self.pick(&[1, 2, 3, 4, 5, 6])
+            ),
+            5 => format!(
+                "({} {} {}u)",
+                self.linear(),
+                self.pick(&["&", "|", "/", "%"]),
+                self.pick(&[3, 8, 15, 31, 32, 96, 255, 1020, 0xffff_ffe0u32])
+            ),
+            6 => format!(
+                "(uint)({})({} + {})",
+                self.pick(&["uchar", "char", "short", "ushort"]),
+                self.linear(),
+                self.constant()
+            ),
+            _ => self
+                .pick(&[
+                    "GID",
+                    "LID",
+                    "(uint)get_local_id(0)",
+                    "(uint)get_global_id(0)",
+                    "v1",
+                    "v2",
+                    "(uint)wide",
+                ])
+                .into(),
         }
     }
 
@@ -93,16 +164,54 @@ impl Generator {
             0 => self.uniform(),
             1 | 2 => self.linear(),
             3 | 4 => format!("v{}", self.random.u8(..4)),
-            5 => self.pick(&["quad.y", "quad.w", "(uint)bytes.z", "(uint)(wide >> 13)", "as_uint(real)", "(uint)get_local_id(1)"]).into(),
-            6..=8 => format!("({} {} {})", inner(self), self.pick(&["+", "-", "*", "^", "&", "|"]), inner(self)),
-            9 => format!("({} {} ({} | 1))", inner(self), self.pick(&["/", "%"]), inner(self)),
-            10 => format!("({} ? {} : {})", self.condition(depth + 1), inner(self), inner(self)),
+            5 => self
+                .pick(&[
+                    "quad.y",
+                    "quad.w",
+                    "(uint)bytes.z",
+                    "(uint)(wide >> 13)",
+                    "as_uint(real)",
+                    "(uint)get_local_id(1)",
+                ])
+                .into(),
+            6..=8 => format!(
+                "({} {} {})",
+                inner(self),
+                self.pick(&["+", "-", "*", "^", "&", "|"]),
+                inner(self)
+            ),
+            9 => format!(
+                "({} {} ({} | 1))",
+                inner(self),
+                self.pick(&["/", "%"]),
+                inner(self)
+            ),
+            10 => format!(
+                "({} ? {} : {})",
+                self.condition(depth + 1),
+                inner(self),
+                inner(self)
+            ),
             11 => format!("IN({})", inner(self)),
             12 | 13 => format!("IN({})", self.linear()),
             14 => format!("own[{} % 8]", inner(self)),
-            15 => format!("(uint)((global const {} *)in)[{} % 1024]", self.pick(&["uchar", "short", "ulong"]), self.linear()),
-            16 => format!("{}({}, {})", self.pick(&["min", "rotate", "mul_hi", "add_sat"]), inner(self), inner(self)),
-            _ => format!("(uint)((long)(int)({} + {}) >> {})", self.linear(), self.constant(), self.pick(&[1, 31, 40])),
+            15 => format!(
+                "(uint)((global const {} *)in)[{} % 1024]",
+                self.pick(&["uchar", "short", "ulong"]),
+                self.linear()
+            ),
+            16 => format!(
+                "{}({}, {})",
+                self.pick(&["min", "rotate", "mul_hi", "add_sat"]),
+                inner(self),
+                inner(self)
+            ),
+            _ => format!(
+                "(uint)((long)(int)({} + {}) >> {})",
+                self.linear(),
+                self.constant(),
+                self.pick(&[1, 31, 40])
+            ),
         }
     }
 
@@ -111,14 +220,26 @@ impl Generator {
         match self.random.u8(..8) {
             0 => format!("{} % 3 {order} 1", self.uniform()),
             1 | 2 => format!("{} {order} {}", self.linear(), self.uniform()),
-            3 => format!("({0}){1} {order} ({0}){2}", self.pick(&["int", "short", "long)(int", "ulong"]), self.uniform(), self.linear()),
-            4 => format!("({} {} {})", self.condition(depth + 1), self.pick(&["&&", "||"]), self.condition(depth + 1)),
+            3 => format!(
+                "({0}){1} {order} ({0}){2}",
+                self.pick(&["int", "short", "long)(int", "ulong"]),
+                self.uniform(),
+                self.linear()
+            ),
+            4 => format!(
+                "({} {} {})",
+                self.condition(depth + 1),
+                self.pick(&["&&", "||"]),
+                self.condition(depth + 1)
+            ),
             _ => format!("{} % 5 {order} 2", self.value(depth + 1)),
         }
     }
 
     fn block(&mut self, scope: Scope, most: u8) -> String {
-        (0..self.random.u8(most.div_ceil(2)..=most)).map(|_| self.statement(scope) + "\n").collect()
+        (0..self.random.u8(most.div_ceil(2)..=most))
+            .map(|_| self.statement(scope) + "\n")
+            .collect()
     }
 
     fn statement(&mut self, scope: Scope) -> String {
@@ -128,12 +249,26 @@ impl Generator {
             4..=6 if scope.depth < 4 && scope.loops < 2 => self.repeat(scope),
             7 | 8 => self.leave(scope),
             9..=11 if self.barriers && scope.together => match self.random.u8(..3) {
-                0 => format!("atomic_add(&tally[{} % 8], {}); barrier(1); {target} += tally[LID % 8]; barrier(1);", self.value(2), self.value(2)),
-                _ => format!("if ({}) shared[LID] = {}; barrier(1); {target} += shared[{} % GROUP]; barrier(1);", self.condition(1), self.value(1), self.linear()),
+                0 => format!(
+                    "atomic_add(&tally[{} % 8], {}); barrier(1); {target} += tally[LID % 8]; barrier(1);",
+                    self.value(2),
+                    self.value(2)
+                ),
+                _ => format!(
+                    "if ({}) shared[LID] = {}; barrier(1); {target} += shared[{} % GROUP]; barrier(1);",
+                    self.condition(1),
+                    self.value(1),
+                    self.linear()
+                ),
             },
-            12..=14 if self.waves && (scope.together || !self.portable) => match self.random.bool() {
+            12..=14 if self.waves && (scope.together || !self.portable) => match self.random.bool()
+            {
                 true => format!("{target} ^= ballot({});", self.condition(1)),
-                false => format!("{target} += shuffled({}, {});", self.value(1), self.value(2)),
+                false => format!(
+                    "{target} += shuffled({}, {});",
+                    self.value(1),
+                    self.value(2)
+                ),
             },
             15 if scope.together => format!("u{} += {};", self.random.u8(..2), self.uniform()),
             _ => self.assignment(&target),
@@ -146,14 +281,22 @@ impl Generator {
             0 => format!("own[{} % 8] += {value};", self.value(2)),
             1 => format!("own[{} % 8] = {value};", self.uniform()),
             2 => format!("OUT(3) += {value};"),
-            3 => format!("out[4 * ITEMS + 2 * GID + {}] = {value};", self.random.u8(..2)),
+            3 => format!(
+                "out[4 * ITEMS + 2 * GID + {}] = {value};",
+                self.random.u8(..2)
+            ),
             4 => format!("out[7 * ITEMS - 1 - GID] ^= {value};"),
             5 => format!("((global uchar4 *)out)[7 * ITEMS + GID] = bytes += (uchar){value};"),
-            6 => format!("((global uint4 *)out)[2 * ITEMS + GID] = quad; quad = quad.yzwx + {value};"),
+            6 => format!(
+                "((global uint4 *)out)[2 * ITEMS + GID] = quad; quad = quad.yzwx + {value};"
+            ),
             7 => format!("quad += vload4({} % 1024, in);", self.linear()),
             8 => format!("((global ushort *)&out[12 * ITEMS])[GID] += {value};"),
             9 => format!("atomic_add(&counters[{} % 32], {value});", self.value(3)),
-            10 => format!("atomic_max(&counters[32 + {} % 32], {value});", self.uniform()),
+            10 => format!(
+                "atomic_max(&counters[32 + {} % 32], {value});",
+                self.uniform()
+            ),
             11 => format!("wide += ({}){value};", self.pick(&["int", "uint"])),
             12 => format!("real = real * 0.5f + {value} % 1000;"),
             13 => format!("{target} += {};", self.uniform()),
@@ -163,26 +306,61 @@ impl Generator {
 
     fn branch(&mut self, scope: Scope) -> String {
         let together = scope.together && self.random.bool();
-        let inner = Scope { depth: scope.depth + 1, together, ..scope };
-        let condition = if together { format!("{} % 3", self.uniform()) } else { self.condition(0) };
+        let inner = Scope {
+            depth: scope.depth + 1,
+            together,
+            ..scope
+        };
+        let condition = if together {
+            format!("{} % 3", self.uniform())
+        } else {
+            self.condition(0)
+        };
         match self.random.u8(..5) {
             // A `break` in a case would only leave the switch.
             0 if !together => {
-                let inner = Scope { in_loop: None, ..inner };
-                let cases: String = (0..3).map(|case| format!("case {case}:\n{}{}\n", self.block(inner, 2), self.pick(&["break;", "break;", ";"]))).collect();
+                let inner = Scope {
+                    in_loop: None,
+                    ..inner
+                };
+                let cases: String = (0..3)
+                    .map(|case| {
+                        format!(
+                            "case {case}:\n{}{}\n",
+                            self.block(inner, 2),
+                            self.pick(&["break;", "break;", ";"])
+                        )
+                    })
+                    .collect();
                 format!("switch ({} % 4) {{\n{cases}}}", self.value(2))
             }
-            1 | 2 => format!("if ({condition}) {{\n{}}} else {{\n{}}}", self.block(inner, 3), self.block(inner, 3)),
+            1 | 2 => format!(
+                "if ({condition}) {{\n{}}} else {{\n{}}}",
+                self.block(inner, 3),
+                self.block(inner, 3)
+            ),
             _ => format!("if ({condition}) {{\n{}}}", self.block(inner, 3)),
         }
     }
 
     fn repeat(&mut self, scope: Scope) -> String {
         let together = scope.together && self.random.bool();
-        let inner = Scope { depth: scope.depth + 1, together, in_loop: Some(together), loops: scope.loops + 1 };
-        let count = if together || self.random.bool() { self.uniform() } else { self.value(2) };
+        let inner = Scope {
+            depth: scope.depth + 1,
+            together,
+            in_loop: Some(together),
+            loops: scope.loops + 1,
+        };
+        let count = if together || self.random.bool() {
+            self.uniform()
+        } else {
+            self.value(2)
+        };
         let (counter, target) = (format!("i{}", scope.loops), self.random.u8(..4));
-        format!("for (uint {counter} = 0, end = {count} % 6; {counter} < end; {counter}++) {{\n{}v{target} += {counter};\n}}", self.block(inner, 4))
+        format!(
+            "for (uint {counter} = 0, end = {count} % 6; {counter} < end; {counter}++) {{\n{}v{target} += {counter};\n}}",
+            self.block(inner, 4)
+        )
     }
 
     fn leave(&mut self, scope: Scope) -> String {
@@ -192,7 +370,11 @@ impl Generator {
             Some(true) if scope.together => format!("if ({} % 4 == 0) {jump};", self.uniform()),
             // With threads gone, GPUs need not bring the rest of a wave together again.
             _ if self.portable && (self.waves || self.barriers) => String::new(),
-            _ => format!("if ({} && {}) {{ OUT(13) = v0 + v2; return; }}", self.condition(1), self.condition(1)),
+            _ => format!(
+                "if ({} && {}) {{ OUT(13) = v0 + v2; return; }}",
+                self.condition(1),
+                self.condition(1)
+            ),
         }
     }
 }

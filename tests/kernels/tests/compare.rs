@@ -2,8 +2,12 @@ use clr_test_kernels::{Case, GRIDS, generate};
 
 /// `CLR_TEST_SEEDS=FIRST..END` tries other kernels.
 fn seeds() -> std::ops::Range<u64> {
-    let Ok(setting) = std::env::var("CLR_TEST_SEEDS") else { return 0..60 };
-    let (first, end) = setting.split_once("..").expect("CLR_TEST_SEEDS is FIRST..END");
+    let Ok(setting) = std::env::var("CLR_TEST_SEEDS") else {
+        return 0..60;
+    };
+    let (first, end) = setting
+        .split_once("..")
+        .expect("CLR_TEST_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
@@ -23,11 +27,25 @@ fn awkward_kernels_agree() {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "cl"));
     assert!(!files.is_empty());
     for file in files {
-        let (name, text) = (file.display().to_string(), std::fs::read_to_string(&file).unwrap());
+        let (name, text) = (
+            file.display().to_string(),
+            std::fs::read_to_string(&file).unwrap(),
+        );
         let remarks = text.lines().next().unwrap_or_default();
         let (vectorizes, portable) = (!remarks.contains("fibers"), !remarks.contains("cpu only"));
-        for output in (Case { name, text, vectorizes, portable }).check(&GRIDS) {
-            assert!(output.iter().any(|&word| word != 0), "{} wrote nothing", file.display());
+        for output in (Case {
+            name,
+            text,
+            vectorizes,
+            portable,
+        })
+        .check(&GRIDS)
+        {
+            assert!(
+                output.iter().any(|&word| word != 0),
+                "{} wrote nothing",
+                file.display()
+            );
         }
     }
 }

@@ -125,6 +125,13 @@ pub fn harden(module: &Module) {
             {
                 instruction.set_scope("singlethread");
             }
+            // GPUs copy an application's array to aligned memory, and here it is used where it lies.
+            Some(Opcode::LLVMLoad | Opcode::LLVMStore)
+                if instruction.accessed_type().is_vector() =>
+            {
+                let natural = module.align_of(instruction.accessed_type().scalar());
+                instruction.aligned(instruction.alignment().min(natural));
+            }
             _ if instruction.is_atomic() => {
                 let owned = instruction.address().is_some_and(is_thread_owned);
                 instruction.set_scope(if owned { "singlethread" } else { "" });

@@ -1,6 +1,6 @@
 //! Everything in the CPU back end that is particular to x86-64.
 
-use crate::llvm::{Machine, Value};
+use crate::llvm::{Builder, Machine, Predicate, Value};
 use anyhow::Result;
 use std::sync::LazyLock;
 
@@ -39,4 +39,41 @@ pub fn has_mask_registers() -> bool {
 pub fn tune(function: Value) {
     function.add_string_attribute("prefer-vector-width", "512");
     function.add_string_attribute("min-legal-vector-width", "512");
+}
+
+/// Gives each lane the 32-bit value of the lane that it names, which is in range.
+pub fn permute(b: &Builder, values: Value, lanes: Value) -> Value {
+    let (ty, register) = (values.ty(), i64::from(register_lanes()));
+    let instruction = match register {
+        16 => "llvm.x86.avx512.permvar.si.512",
+        8 => "llvm.x86.avx2.permd",
+        _ => {
+            return b.compose(
+                ty,
+                (0..ty.length()).map(|lane| b.extract_element(values, b.extract(lanes, lane))),
+            );
+        }
+    };
+    let registers = |vector| {
+        (0..i64::from(ty.length()) / register)
+            .map(move |part| b.shuffle(vector, part * register..(part + 1) * register))
+    };
+    let sources: Vec<_> = registers(values).collect();
+    let gather = |lanes: Value| {
+        let from = |source| b.intrinsic(instruction, &[], &[source, lanes]);
+        (1..)
+            .zip(&sources[1..])
+            .fold(from(sources[0]), |earlier, (part, &source)| {
+                b.select(
+                    b.icmp(
+                        Predicate::LLVMIntSGE,
+                        lanes,
+                        lanes.ty().constant(part * register),
+                    ),
+                    from(source),
+                    earlier,
+                )
+            })
+    };
+    b.concatenate(registers(lanes).map(gather).collect())
 }

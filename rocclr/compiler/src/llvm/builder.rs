@@ -235,6 +235,18 @@ impl Builder {
         self.shuffle2(vector, Value(ffi!(LLVMGetPoison(vector.ty().0))), picks)
     }
 
+    /// Lays vectors of one type end to end, with undefined elements after them.
+    pub fn concatenate(&self, mut vectors: Vec<Value>) -> Value {
+        while vectors.len() > 1 {
+            let pair = |pair: &[Value]| {
+                let second = pair.get(1).copied().unwrap_or(pair[0].ty().undef());
+                self.shuffle2(pair[0], second, 0..2 * i64::from(pair[0].ty().length()))
+            };
+            vectors = vectors.chunks(2).map(pair).collect();
+        }
+        vectors[0]
+    }
+
     pub fn splat(&self, value: Value, length: u32) -> Value {
         self.shuffle(
             self.compose(value.ty().vector(1), [value]),

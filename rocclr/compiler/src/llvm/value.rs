@@ -259,6 +259,15 @@ impl Value {
         }
     }
 
+    /// The type that a load or a store moves.
+    pub fn accessed_type(self) -> Type {
+        if self.is(Opcode::LLVMStore) {
+            self.operand(0).ty()
+        } else {
+            self.ty()
+        }
+    }
+
     pub fn is_volatile(self) -> bool {
         self.address().is_some() && ffi!(LLVMGetVolatile(self.0)) != 0
     }

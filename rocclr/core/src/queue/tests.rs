@@ -1,1 +1,325 @@
 //! Scheduling against a device that is stepped by hand.
+
+use crate::backend::{Backend, DeviceQueue, Module, Report, Role, Target, Tick, Work};
+use crate::cache::Code;
+use crate::*;
+use parking_lot::{Condvar, Mutex};
+use std::sync::{Arc, mpsc};
+
+/// Its memory is the host's, but it says otherwise, so that buffers migrate.
+struct Fake {
+    info: DeviceInfo,
+    queues: mpsc::Sender<Arc<FakeQueue>>,
+    copied: Arc<Mutex<Vec<usize>>>,
+}
+
+#[derive(Default)]
+struct FakeQueue {
+    state: Mutex<FakeState>,
+    stepped: Condvar,
+}
+
+#[derive(Default)]
+struct FakeState {
+    /// A fill is logged as its target, and a wait as zero.
+    log: Vec<Address>,
+    complete: Tick,
+    reports: Vec<Report>,
+    notices: Vec<(Tick, Box<dyn FnOnce() + Send>)>,
+}
+
+/// A fill of this address is refused.
+const REFUSED: Address = 666;
+
+impl Backend for Fake {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn target(&self) -> Target {
+        Target::Nvptx { sm: 0, driver: 0 }
+    }
+
+    fn allocate(&self, size: usize, _: MemoryKind) -> Result<Address> {
+        Ok(vec![0u8; size].leak().as_mut_ptr() as Address)
+    }
+
+    unsafe fn free(&self, _: Address, _: usize, _: MemoryKind) {}
+
+    fn available_memory(&self) -> Result<u64> {
+        Ok(0)
+    }
+
+    unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        self.copied.lock().push(transfer.extent[0]);
+        Ok(())
+    }
+
+    fn load(&self, _: &Code, _: Role) -> Result<Arc<dyn Module>> {
+        Err(Error::Unsupported("the fake device runs no code".into()))
+    }
+
+    fn create_queue(&self, _: Priority) -> Result<Arc<dyn DeviceQueue>> {
+        let queue = Arc::new(FakeQueue::default());
+        self.queues.send(queue.clone()).unwrap();
+        Ok(queue)
+    }
+}
+
+impl DeviceQueue for FakeQueue {
+    unsafe fn submit(&self, work: Work, _: Tracking) -> Result<Tick> {
+        let mut state = self.state.lock();
+        state.log.push(match work {
+            Work::Fill(fill) if fill.target.address == REFUSED => return Err(Error::OutOfMemory),
+            Work::Fill(fill) => fill.target.address,
+            _ => 0,
+        });
+        Ok(state.log.len() as Tick)
+    }
+
+    fn poll(&self, reports: &mut Vec<Report>) -> Tick {
+        let mut state = self.state.lock();
+        reports.append(&mut state.reports);
+        state.complete
+    }
+
+    fn wait(&self, tick: Tick) {
+        self.stepped
+            .wait_while(&mut self.state.lock(), |state| state.complete < tick);
+    }
+
+    fn notify(&self, tick: Tick, done: Box<dyn FnOnce() + Send>) {
+        let mut state = self.state.lock();
+        if state.complete < tick {
+            state.notices.push((tick, done))
+        } else {
+            done()
+        }
+    }
+}
+
+impl FakeQueue {
+    fn log(&self) -> Vec<Address> {
+        self.state.lock().log.clone()
+    }
+
+    /// Ends the next piece of work.
+    fn step(&self, failure: Option<Error>) {
+        let mut state = self.state.lock();
+        state.complete += 1;
+        let tick = state.complete;
+        state.reports.extend(failure.map(|error| Report {
+            tick,
+            outcome: Err(error),
+        }));
+        state
+            .notices
+            .extract_if(.., |(at, _)| *at == tick)
+            .for_each(|(_, done)| done());
+        self.stepped.notify_all();
+    }
+
+    /// Returns once the core, on whichever thread, has submitted this much.
+    fn await_submitted(&self, count: usize) {
+        while self.log().len() < count {
+            std::thread::yield_now();
+        }
+    }
+}
+
+struct Bench {
+    device: &'static Device,
+    queues: mpsc::Receiver<Arc<FakeQueue>>,
+    copied: Arc<Mutex<Vec<usize>>>,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let ((sender, queues), copied) = (mpsc::channel(), Arc::new(Mutex::new(Vec::new())));
+        let device = Device::new(Box::new(Fake {
+            info: DeviceInfo::default(),
+            queues: sender,
+            copied: copied.clone(),
+        }));
+        Self {
+            device,
+            queues,
+            copied,
+        }
+    }
+
+    fn queue(&self, out_of_order: bool) -> (Queue, Arc<FakeQueue>) {
+        let queue = Queue::new(
+            self.device,
+            QueueOptions {
+                out_of_order,
+                ..QueueOptions::default()
+            },
+        )
+        .unwrap();
+        (queue, self.queues.recv().unwrap())
+    }
+}
+
+fn command(label: Address, waits: &[&Event]) -> Command {
+    let mut command = Command::new(Operation::Fill(Fill::linear(label, 1, &[0])));
+    command.waits.extend(waits.iter().copied().cloned());
+    command.tracking = Tracking::Event;
+    command
+}
+
+fn send(queue: &Queue, command: Command) -> Event {
+    // SAFETY: the fake device touches no memory.
+    unsafe { queue.enqueue(command) }.unwrap().unwrap()
+}
+
+#[test]
+fn a_gate_holds_later_commands_in_the_core() {
+    let (queue, device) = Bench::new().queue(false);
+    let gate = Event::user();
+    send(&queue, command(1, &[]));
+    let gated = send(&queue, command(2, &[&gate]));
+    send(&queue, command(3, &[]));
+    assert_eq!((device.log(), gated.status()), (vec![1], Status::Queued));
+    assert!(gate.set(Ok(())) && !gate.set(Ok(())));
+    assert_eq!(
+        (device.log(), gated.status()),
+        (vec![1, 2, 3], Status::Submitted)
+    );
+    (0..2).for_each(|_| device.step(None));
+    assert_eq!(gated.status(), Status::Complete);
+    assert!(!queue.is_idle());
+}
+
+#[test]
+fn out_of_order_commands_pass_a_gate_but_not_a_barrier() {
+    let (queue, device) = Bench::new().queue(true);
+    let gates = [Event::user(), Event::user()];
+    let ordered = |label, order| Command {
+        order,
+        ..command(label, &[])
+    };
+    send(&queue, command(1, &[&gates[0]]));
+    send(&queue, ordered(2, Order::AfterAll));
+    send(&queue, command(3, &[]));
+    send(&queue, ordered(4, Order::Barrier));
+    send(&queue, command(5, &[&gates[1]]));
+    send(&queue, command(6, &[]));
+    assert_eq!(device.log(), [3]);
+    gates[0].set(Ok(()));
+    assert_eq!(device.log(), [3, 1, 2, 4, 6]);
+    gates[1].set(Ok(()));
+    assert_eq!(device.log(), [3, 1, 2, 4, 6, 5]);
+}
+
+#[test]
+fn a_failed_gate_skips_only_its_dependants() {
+    let (queue, device) = Bench::new().queue(false);
+    let gate = Event::user();
+    let first = send(&queue, command(1, &[&gate]));
+    let second = send(&queue, command(2, &[&first]));
+    send(&queue, command(3, &[]));
+    gate.set(Err(Error::Cancelled(-5)));
+    assert_eq!(second.wait(), Err(Error::DependencyFailed));
+    assert_eq!((device.log(), queue.take_error()), (vec![3], None));
+}
+
+#[test]
+fn failures_reach_the_caller_or_the_event() {
+    let (queue, device) = Bench::new().queue(false);
+    // SAFETY: the fake device touches no memory.
+    assert!(matches!(
+        unsafe { queue.enqueue(command(REFUSED, &[])) },
+        Err(Error::OutOfMemory)
+    ));
+    let gate = Event::user();
+    let (refused, faulting) = (
+        send(&queue, command(REFUSED, &[&gate])),
+        send(&queue, command(1, &[])),
+    );
+    gate.set(Ok(()));
+    device.step(Some(Error::Fault("trap".into())));
+    assert_eq!(
+        (refused.wait(), faulting.wait()),
+        (Err(Error::OutOfMemory), Err(Error::Fault("trap".into())))
+    );
+    assert_eq!(
+        [queue.take_error(), queue.take_error()],
+        [Some(Error::OutOfMemory), None]
+    );
+}
+
+#[test]
+fn a_device_waits_for_its_own_work_and_the_core_for_another_device() {
+    let bench = Bench::new();
+    let ((first, first_device), (near, near_device)) = (bench.queue(false), bench.queue(false));
+    let (far, far_device) = Bench::new().queue(false);
+    let event = send(&first, command(1, &[]));
+    send(&near, command(2, &[&event]));
+    send(&far, command(3, &[&event]));
+    assert_eq!((near_device.log(), far_device.log()), (vec![0, 2], vec![]));
+    first_device.step(None);
+    far_device.await_submitted(1);
+    assert_eq!(far_device.log(), [3]);
+}
+
+#[test]
+fn a_long_chain_across_queues_needs_no_stack() {
+    let bench = Bench::new();
+    let queues = [bench.queue(false), bench.queue(false)];
+    let gate = Event::user();
+    let last = (0..50_000).fold(gate.clone(), |earlier, index| {
+        send(&queues[index % 2].0, command(1, &[&earlier]))
+    });
+    gate.set(Ok(()));
+    assert_eq!(last.status(), Status::Submitted);
+}
+
+#[test]
+fn a_dropped_queue_still_retires_its_commands() {
+    let bench = Bench::new();
+    let ((queue, device), (dropped, notice)) = (bench.queue(false), mpsc::channel());
+    let buffer = Buffer::new(8, &[bench.device]).unwrap();
+    buffer.on_drop(Box::new(move || dropped.send(()).unwrap()));
+    let mut command = command(1, &[]);
+    command.buffers.push(BufferUse {
+        buffer,
+        range: 0..8,
+        place: Place::Device(bench.device),
+        access: Access::Read,
+    });
+    send(&queue, command);
+    drop(queue);
+    assert!(notice.try_recv().is_err());
+    device.step(None);
+    notice.recv().unwrap();
+}
+
+#[test]
+fn only_stale_bytes_migrate() {
+    let bench = Bench::new();
+    let (queue, device) = bench.queue(false);
+    let buffer = Buffer::new(100, &[bench.device]).unwrap();
+    let on_device = Place::Device(bench.device);
+    let uses = [
+        (0..100, on_device, Access::ReadWrite),
+        (10..30, Place::Host, Access::Read),
+        (0..50, Place::Host, Access::ReadWrite),
+        (0..45, on_device, Access::Overwrite),
+        (0..100, on_device, Access::Read),
+    ];
+    for (count, (range, place, access)) in (1..).zip(uses) {
+        let mut command = command(1, &[]);
+        command.buffers.push(BufferUse {
+            buffer: buffer.clone(),
+            range,
+            place,
+            access,
+        });
+        send(&queue, command);
+        device.await_submitted(count);
+        device.step(None);
+    }
+    queue.finish();
+    assert_eq!(*bench.copied.lock(), [20, 10, 20, 5]);
+}

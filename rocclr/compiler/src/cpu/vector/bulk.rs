@@ -34,11 +34,9 @@ pub fn expand(item: Value) {
                 ),
                 count,
             ),
-            false => b
-                .load(element.vector(count), call.operand(1))
-                .aligned(align_of(1)),
+            false => b.load(element.vector(count), call.operand(1)).aligned(unit),
         };
-        b.store(value, call.operand(0)).aligned(align_of(0));
+        b.store(value, call.operand(0)).aligned(unit);
         call.erase();
     }
 }

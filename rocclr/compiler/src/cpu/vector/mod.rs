@@ -1,7 +1,7 @@
 //! The vector path: runs a work-group as packets of work-items, one to each SIMD lane.
 //!
 //! The steps, in order:
-//! 1. `packing` chooses the width of a packet and how a group is cut into packets.
+//! 1. `width` and `packing` choose the width of a packet and how a group is cut into packets.
 //! 2. `bulk` and `private` put a work-item's own memory in a frame, interleaved by lane.
 //! 3. `flatten` turns short divergent branches into selects.
 //! 4. `source` analyses what is left: how values vary across lanes (`shape`), in which order blocks
@@ -18,10 +18,11 @@ mod private;
 mod schedule;
 mod shape;
 mod source;
+mod width;
 
-use super::cfg::{Cfg, NORMALISE};
+use super::cfg::NORMALISE;
 use super::primitives::Primitive;
-use super::{Compiled, declare_entry, polling};
+use super::{Compiled, declare_entry, polling, x86};
 use crate::dump;
 use crate::llvm::{Builder, Machine, Module, Opcode, Value};
 use anyhow::Result;
@@ -48,16 +49,17 @@ pub fn compile(
     machine: &Machine,
 ) -> Result<Option<Compiled>> {
     let run = |passes: &str| machine.run(module, &format!("function({passes})"));
-    run(NORMALISE)?;
-    let cfg = Cfg::new(item);
+    run(&format!("{NORMALISE},lcssa"))?;
+    let survey = Source::analyse(module, item, x86::register_lanes());
+    let cfg = &survey.cfg;
     let entry_block = cfg.blocks[0];
     let late_alloca = item.instructions().into_iter().any(|instruction| {
         instruction.is(Opcode::LLVMAlloca) && instruction.block() != entry_block
     });
-    if late_alloca || cfg.loops.iter().any(|range| polling::polls(&cfg, range)) {
+    if late_alloca || cfg.loops.iter().any(|range| polling::polls(cfg, range)) {
         return Ok(None);
     }
-    let Some(packing) = Packing::choose(module, item, &cfg, group, path) else {
+    let Some(packing) = Packing::choose(&survey, item, group, path) else {
         return Ok(None);
     };
     packing.express_ids(module);

@@ -1,6 +1,7 @@
 //! Chooses how a work-group is cut into packets.
 
-use crate::cpu::cfg::Cfg;
+use super::source::Source;
+use super::width;
 use crate::cpu::item::{expand_lane_id, group_size};
 use crate::cpu::primitives::{Primitive, is_thread_owned};
 use crate::cpu::x86;
@@ -22,9 +23,8 @@ pub struct Packing {
 impl Packing {
     /// `None` if the kernel cannot run on this path.
     pub fn choose(
-        module: &Module,
+        source: &Source,
         item: Value,
-        cfg: &Cfg,
         group: Option<[u32; 3]>,
         path: CpuPath,
     ) -> Option<Self> {
@@ -41,12 +41,13 @@ impl Packing {
                 group,
             })
         };
-        let preferred = preferred_width(module, cfg);
+        let preferred = width::preferred(source);
         match (path, group) {
             (CpuPath::Loops, _) if waves => None,
             (CpuPath::Loops, _) => packing(1, false),
             (_, Some([x, y, z])) if waves => packing(WAVE_SIZE, x % WAVE_SIZE != 0 && y * z > 1),
             (_, None) => packing(if waves { WAVE_SIZE } else { preferred }, waves),
+            (_, Some(_)) if preferred == 1 => packing(1, false),
             (_, Some([x, y, z])) => {
                 let dividing = preferred.min(1 << x.trailing_zeros());
                 if dividing >= x86::register_lanes().min(8) {
@@ -81,7 +82,7 @@ impl Packing {
         let row = self
             .group
             .map_or(1, |[x, y, z]| if self.linear { x * y * z } else { x });
-        row % self.width != 0
+        !row.is_multiple_of(self.width)
     }
 
     /// Rewrites the ids that vary within a packet in terms of `Column` and `Slot`.
@@ -100,34 +101,4 @@ impl Packing {
             });
         }
     }
-}
-
-/// Several registers to a value hide the latency of dependent instructions, until the values that
-/// loops carry no longer fit.
-fn preferred_width(module: &Module, cfg: &Cfg) -> u32 {
-    if let Some(width) = std::env::var("CLR_WIDTH")
-        .ok()
-        .and_then(|width| width.parse().ok())
-    {
-        return width;
-    }
-    let carried = |header: usize| {
-        cfg.blocks[header]
-            .phis()
-            .iter()
-            .map(|phi| module.size_of(phi.ty()).div_ceil(4))
-            .sum::<u64>()
-    };
-    let words = cfg
-        .loops
-        .iter()
-        .map(|range| carried(*range.start()))
-        .max()
-        .unwrap_or(0);
-    let registers = match words {
-        0..=3 => 4,
-        4..=8 => 2,
-        _ => 1,
-    };
-    (x86::register_lanes() * registers).min(WAVE_SIZE)
 }

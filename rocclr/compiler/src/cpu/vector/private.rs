@@ -47,14 +47,6 @@ pub fn place(module: &Module, item: Value, width: u32) -> u64 {
     end
 }
 
-fn accessed_type(access: Value) -> Type {
-    if access.is(Opcode::LLVMStore) {
-        access.operand(0).ty()
-    } else {
-        access.ty()
-    }
-}
-
 /// The size of the pieces to interleave an object in; `None` if its address is needed as such.
 fn unit(module: &Module, alloca: Value) -> Option<u64> {
     let (mut pointers, mut types, mut unit) = (vec![alloca], Vec::new(), 8u64);
@@ -64,7 +56,7 @@ fn unit(module: &Module, alloca: Value) -> Option<u64> {
                 Opcode::LLVMGetElementPtr => pointers.push(user),
                 Opcode::LLVMStore if user.operand(0) == pointer => return None,
                 Opcode::LLVMLoad | Opcode::LLVMStore if !user.is_atomic() => {
-                    let ty = accessed_type(user);
+                    let ty = user.accessed_type();
                     unit = unit
                         .min(module.access_size(ty.scalar()))
                         .min(user.alignment().into());
@@ -127,7 +119,7 @@ impl Interleaver<'_> {
     }
 
     fn access(&self, b: &Builder, access: Value, first: Value) {
-        let (ty, unit) = (accessed_type(access), self.unit as u32);
+        let (ty, unit) = (access.accessed_type(), self.unit as u32);
         let count = (self.module.access_size(ty) / self.unit) as u32;
         let address = |piece: u32| b.at(first, (piece * unit * self.width).into());
         let pieces = Type::int(8 * unit).vector(count);

@@ -135,7 +135,7 @@ pub struct Rules<'a> {
 /// Whether running it once serves all lanes that give it the same operands.
 fn is_idempotent(instruction: Value) -> bool {
     match instruction.opcode() {
-        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => false,
+        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg | Opcode::LLVMAlloca) => false,
         _ => instruction.callee().is_none_or(Value::is_pure),
     }
 }
@@ -170,7 +170,9 @@ impl Rules<'_> {
         };
         match Primitive::of(instruction) {
             _ if self.width == 1 => return Shape::UNIFORM,
-            Some(Primitive::Column) => return counting(self.width.trailing_zeros()),
+            Some(Primitive::Column | Primitive::LocalId(0) | Primitive::LaneId) => {
+                return counting(self.width.trailing_zeros());
+            }
             Some(Primitive::Slot) => return counting(32),
             Some(Primitive::Ballot) => return uniform_if(shape(0).is_uniform()),
             Some(Primitive::Shuffle) => {

@@ -106,7 +106,7 @@ impl Region<'_, '_> {
         };
         let targets = &self.flow.successors[block];
         if self.e.emitted < self.budget {
-            let agreement = self.e.agreement(block, condition);
+            let agreement = self.e.agreement(condition);
             for (agreed, &target) in [agreement.all, agreement.none].into_iter().zip(targets) {
                 let [taken, other] = ["agreed", ""].map(|name| self.e.b.new_block(name));
                 self.e.b.branch(agreed, taken, other);

@@ -33,11 +33,7 @@ impl Emitter<'_> {
             }
             inputs.push((operand, parts, arrays));
         }
-        let results = if instruction.is_used() {
-            leaves(instruction.ty())
-        } else {
-            Vec::new()
-        };
+        let results = leaves(instruction.ty());
         let outputs: Vec<_> = results
             .into_iter()
             .map(|leaf| self.lane_array(&mut used, leaf))
@@ -63,7 +59,7 @@ impl Emitter<'_> {
             };
             let result =
                 self.scalar_copy(instruction, &inputs.iter().map(operand).collect::<Vec<_>>());
-            if !outputs.is_empty() {
+            if !outputs.is_empty() && instruction.is_used() {
                 for (leaf, array) in split(b, result).into_iter().zip(&outputs) {
                     b.store(self.converted(leaf, array.stored), element(array));
                 }

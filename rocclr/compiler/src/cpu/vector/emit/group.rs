@@ -67,6 +67,7 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
             (Primitive::Local, local),
             (Primitive::Slot, int.zero()),
         ]),
+        block: 0,
         current: HashMap::new(),
         slots: HashMap::new(),
         lane_arrays: Vec::new(),

@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::each_lane::in_memory;
+use super::runs::may_be_adjacent;
 use super::values::{Parts, join};
 use crate::cpu::primitives::is_thread_owned;
 use crate::cpu::x86;
@@ -53,25 +54,33 @@ impl Emitter<'_> {
         {
             return None;
         }
-        let Some(linear) = self.source.shape(address).linear() else {
-            return self.access_as(instruction, ty, None);
-        };
-        if let (true, Some(value)) = (self.source.shape(address).is_uniform(), value) {
+        let shape = self.source.shape(address);
+        if let (true, Some(value)) = (shape.is_uniform(), value) {
             self.store_last(instruction, value, address);
             return Some(Vec::new());
         }
         // Short vectors of bytes are cheaper to take apart with shifts than with shuffles.
-        let size = module.access_size(ty) as u32;
+        let (size, spacing) = (module.access_size(ty) as u32, module.size_of(ty) as i64);
         let ty = if ty.is_vector() && matches!(size, 2 | 4) {
             Type::int(8 * size)
         } else {
             ty
         };
-        let parts = self.parts(address);
-        let strided = |emitter: &mut Self| {
-            let widened = emitter.access_as(instruction, ty, Some((parts[0], linear.stride)));
-            widened.unwrap_or_else(|| emitter.each_lane(instruction))
+        let along = |line| {
+            move |emitter: &mut Self| {
+                let widened = emitter.access_as(instruction, ty, line);
+                widened.unwrap_or_else(|| emitter.each_lane(instruction))
+            }
         };
+        let Some(linear) = shape.linear() else {
+            if !may_be_adjacent(self.source, address) {
+                return Some(along(None)(self));
+            }
+            let run = self.run_of(address, spacing);
+            return Some(self.usually(run.holds, along(Some((run.base, spacing))), along(None)));
+        };
+        let parts = self.parts(address);
+        let strided = along(Some((parts[0], linear.stride)));
         Some(match linear.wrap {
             None => strided(self),
             Some(wrap) => self.usually(self.is_unwrapped(wrap, parts[1]), strided, |emitter| {
@@ -116,9 +125,10 @@ impl Emitter<'_> {
             Some((base, span)) => self.spanning(&access, base, span),
             None => self.scattered(&access, line),
         }?;
-        match (access.stored, instruction.is_used()) {
-            (None, true) => self.repack(parts, instruction.ty()),
-            _ => Some(Vec::new()),
+        if access.stored.is_some() {
+            Some(Vec::new())
+        } else {
+            self.repack(parts, instruction.ty())
         }
     }
 
@@ -191,7 +201,7 @@ impl Emitter<'_> {
         let picks = places
             .iter()
             .map(|place| place.map_or(0, |(lane, element)| element * width + lane));
-        let whole = b.shuffle(self.concatenate(stored.clone()), picks);
+        let whole = b.shuffle(b.concatenate(stored.clone()), picks);
         let dense = places.iter().all(Option::is_some);
         if dense && self.mask.is_none() {
             b.store(whole, start).aligned(access.align);
@@ -209,19 +219,6 @@ impl Emitter<'_> {
             return self.scattered(access, Some((base, span.spacing * access.size)));
         }
         Some(Vec::new())
-    }
-
-    /// Lays vectors of one type end to end, with undefined elements after them.
-    fn concatenate(&self, mut vectors: Parts) -> Value {
-        while vectors.len() > 1 {
-            let pair = |pair: &[Value]| {
-                let second = pair.get(1).copied().unwrap_or(pair[0].ty().undef());
-                self.b
-                    .shuffle2(pair[0], second, 0..2 * i64::from(pair[0].ty().length()))
-            };
-            vectors = vectors.chunks(2).map(pair).collect();
-        }
-        vectors[0]
     }
 
     /// A separate address for each lane.
@@ -255,7 +252,7 @@ impl Emitter<'_> {
                         (0..width).map(|lane| b.load(access.element, address(lane)).aligned(align));
                     return Some(vec![b.compose(access.element.vector(self.width), loads)]);
                 }
-                let all = self.concatenate(
+                let all = b.concatenate(
                     (0..width)
                         .map(|lane| b.load(ty, address(lane)).aligned(align))
                         .collect(),
@@ -268,7 +265,7 @@ impl Emitter<'_> {
                         .collect(),
                 );
             };
-            let all = self.concatenate(stored.clone());
+            let all = b.concatenate(stored.clone());
             for lane in 0..width {
                 let own = match access.count {
                     1 => b.extract(all, lane as u32),

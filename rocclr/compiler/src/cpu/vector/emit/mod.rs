@@ -9,6 +9,7 @@ mod control;
 mod each_lane;
 mod group;
 mod memory;
+mod runs;
 mod values;
 mod votes;
 
@@ -31,7 +32,8 @@ struct Emitter<'a> {
     mask: Option<Value>,
     /// The values of the constant primitives for the current packet.
     position: HashMap<Primitive, Value>,
-    /// The values of the block being emitted.
+    /// The block being emitted, and its values.
+    block: usize,
     current: HashMap<Value, Parts>,
     slots: HashMap<Variable, Parts>,
     /// Arrays for passing lanes to and from scalar code.
@@ -43,6 +45,7 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     /// Emits a block apart from its terminator.
     fn body(&mut self, block: usize) {
+        self.block = block;
         self.current.clear();
         let mut instructions = self.source.cfg.blocks[block].instructions();
         instructions.pop();

@@ -108,6 +108,13 @@ impl Emitter<'_> {
         self.current.insert(value, parts);
     }
 
+    /// Whether `parts` can give a value that the instruction being emitted does not use itself.
+    pub(super) fn is_at_hand(&self, value: Value) -> bool {
+        value.opcode().is_none()
+            || self.current.contains_key(&value)
+            || self.source.liveness.is_live_at(self.block, value)
+    }
+
     pub(super) fn parts(&mut self, value: Value) -> Parts {
         match self.current.get(&value) {
             Some(parts) => parts.clone(),

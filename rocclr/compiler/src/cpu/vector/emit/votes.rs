@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::values::Parts;
 use crate::cpu::primitives::Primitive;
+use crate::cpu::x86;
 use crate::llvm::{Opcode, Predicate, Type, Value};
 
 /// Conditions are followed through this many levels of `and` and `or`.
@@ -17,7 +18,7 @@ pub struct Agreement {
 impl Emitter<'_> {
     /// A packet is one wave, so these are operations on its vectors.
     pub(super) fn wave_operation(&mut self, call: Value, primitive: Primitive) -> Parts {
-        let (long, int) = (Type::int(64), Type::int(32));
+        let long = Type::int(64);
         let is_uniform = |index| self.source.shape(call.operand(index)).is_uniform();
         let result = match primitive {
             Primitive::ActiveMask => self.b.resize(self.bits(self.active()), long),
@@ -59,11 +60,7 @@ impl Emitter<'_> {
                     ),
                 );
                 match lanes.ty().is_vector() {
-                    true => b.compose(
-                        int.vector(self.width),
-                        (0..self.width)
-                            .map(|lane| b.extract_element(values, b.extract(lanes, lane))),
-                    ),
+                    true => x86::permute(b, values, lanes),
                     false => b.extract_element(values, lanes),
                 }
             }
@@ -73,9 +70,9 @@ impl Emitter<'_> {
         vec![result]
     }
 
-    /// Whether all lanes, which are all active, take the same way out of `block`.
-    pub(super) fn agreement(&mut self, block: usize, condition: Value) -> Agreement {
-        self.scalar_agreement(block, condition, DEPTH)
+    /// Whether all lanes, which are all active, take the same way at a branch.
+    pub(super) fn agreement(&mut self, condition: Value) -> Agreement {
+        self.scalar_agreement(condition, DEPTH)
             .unwrap_or_else(|| self.vector_agreement(condition))
     }
 
@@ -88,12 +85,7 @@ impl Emitter<'_> {
     }
 
     /// Bounds checks compare a linear value with a uniform one, which the first and the last lane settle.
-    fn scalar_agreement(
-        &mut self,
-        block: usize,
-        condition: Value,
-        depth: u32,
-    ) -> Option<Agreement> {
+    fn scalar_agreement(&mut self, condition: Value, depth: u32) -> Option<Agreement> {
         let source = self.source;
         if source.shape(condition).is_uniform() {
             let all = self.base(condition);
@@ -107,13 +99,7 @@ impl Emitter<'_> {
             .opcode()
             .filter(|_| depth > 0)
             .map(|_| condition.operands())?;
-        let at_hand = |&value: &Value| {
-            value.opcode().is_none()
-                || self.current.contains_key(&value)
-                || source.liveness.is_live_at(block, value)
-        };
-        // A value from an earlier block may have operands that have changed since.
-        if !self.current.contains_key(&condition) || !operands.iter().all(at_hand) {
+        if !operands.iter().all(|&operand| self.is_at_hand(operand)) {
             return None;
         }
         let (left, right, is_and) = match (condition.opcode()?, &operands[..]) {
@@ -131,8 +117,8 @@ impl Emitter<'_> {
             _ => return None,
         };
         let (left, right) = (
-            self.scalar_agreement(block, left, depth - 1)?,
-            self.scalar_agreement(block, right, depth - 1)?,
+            self.scalar_agreement(left, depth - 1)?,
+            self.scalar_agreement(right, depth - 1)?,
         );
         let b = &self.b;
         Some(match is_and {
