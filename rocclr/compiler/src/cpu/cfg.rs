@@ -97,7 +97,7 @@ impl Cfg {
     }
 }
 
-fn reverse_postorder(entry: Block) -> Vec<Block> {
+pub fn reverse_postorder(entry: Block) -> Vec<Block> {
     let (mut order, mut seen) = (Vec::new(), std::collections::HashSet::from([entry]));
     let mut stack = vec![(entry, entry.successors())];
     while let Some((block, successors)) = stack.last_mut() {

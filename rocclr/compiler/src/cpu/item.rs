@@ -55,6 +55,8 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
         let name = function.name();
         match Primitive::named(&name) {
             Some(primitive) if primitive.is_constant() => _ = function.mark_pure(),
+            // Unrolling a loop of barriers gains nothing, since each would still end a region.
+            Some(Primitive::Barrier) => function.add_attribute(Slot::Function, "noduplicate", 0),
             None if !function.is_intrinsic() => bail!("undefined function {name}"),
             _ => {}
         }

@@ -3,11 +3,13 @@
 //! The steps, in order:
 //! 1. `width` and `packing` choose the width of a packet and how a group is cut into packets.
 //! 2. `bulk` and `private` put a work-item's own memory in a frame, interleaved by lane.
-//! 3. `flatten` turns short divergent branches into selects.
+//! 3. `flatten` turns short divergent branches into selects, and `addresses` moves pointer
+//!    arithmetic to where it is used.
 //! 4. `source` analyses what is left: how values vary across lanes (`shape`), in which order blocks
 //!    run when lanes part (`schedule`), and which values are live (`liveness`).
 //! 5. `emit` writes the function for whole groups, and `masks` tunes it for the instruction set.
 
+mod addresses;
 mod bulk;
 mod emit;
 mod flatten;
@@ -74,6 +76,9 @@ pub fn compile(
             }
             run("simplifycfg")?;
         }
+        run(&format!("{NORMALISE},lcssa"))?;
+        addresses::sink(&Source::analyse(module, item, packing.width));
+        run("dce")?;
     }
     end_every_path(item);
     run(&format!("{NORMALISE},lcssa"))?;
@@ -89,6 +94,7 @@ pub fn compile(
     module.verify()?;
     machine.run(module, POLISH)?;
     masks::widen(entry, packing.width);
+    run("dce")?;
     Ok(Some(compiled))
 }
 

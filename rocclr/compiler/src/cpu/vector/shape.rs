@@ -215,6 +215,14 @@ impl Rules<'_> {
                 zeros: 0,
                 ..operand(0)?.times(-1)
             }),
+            LLVMXor | LLVMOr => {
+                let (value, other) = (operand(0)?, operand(1)?);
+                let untouched = other.is_uniform() && self.low_bits(value)? <= other.zeros;
+                untouched.then_some(Linear {
+                    zeros: value.zeros.min(other.zeros),
+                    ..value
+                })
+            }
             LLVMShl => Some(operand(0)?.times(1 << shift()?)),
             LLVMMul => match (operand(0)?, operand(1)?, constant()) {
                 (left, _, Some(factor)) => Some(left.times(factor)),
