@@ -26,7 +26,7 @@ use super::cfg::NORMALISE;
 use super::primitives::Primitive;
 use super::{Compiled, declare_entry, polling, x86};
 use crate::dump;
-use crate::llvm::{Builder, Machine, Module, Opcode, Value};
+use crate::llvm::{Block, Builder, Machine, Module, Opcode, Type, Value};
 use anyhow::Result;
 use packing::Packing;
 use rocclr_format::kernel::KernelInfo;
@@ -54,11 +54,10 @@ pub fn compile(
     run(&format!("{NORMALISE},lcssa"))?;
     let survey = Source::analyse(module, item, x86::register_lanes());
     let cfg = &survey.cfg;
-    let entry_block = cfg.blocks[0];
-    let late_alloca = item.instructions().into_iter().any(|instruction| {
-        instruction.is(Opcode::LLVMAlloca) && instruction.block() != entry_block
-    });
-    if late_alloca || cfg.loops.iter().any(|range| polling::polls(cfg, range)) {
+    let fits = |instruction| fits_in_lanes(module, instruction, cfg.blocks[0]);
+    if !item.instructions().into_iter().all(fits)
+        || cfg.loops.iter().any(|range| polling::polls(cfg, range))
+    {
         return Ok(None);
     }
     let Some(packing) = Packing::choose(&survey, item, group, path) else {
@@ -96,6 +95,15 @@ pub fn compile(
     masks::widen(entry, packing.width);
     run("dce")?;
     Ok(Some(compiled))
+}
+
+/// Rules out private memory of changing size, and scalars such as `long double` that have no vector form.
+fn fits_in_lanes(module: &Module, instruction: Value, entry: Block) -> bool {
+    let is_plain = |leaf: Type| {
+        module.size_of(leaf) <= 16 && (leaf.bits().is_some() || module.size_of(leaf) <= 8)
+    };
+    emit::leaves(instruction.ty()).into_iter().all(is_plain)
+        && (!instruction.is(Opcode::LLVMAlloca) || instruction.block() == entry)
 }
 
 /// A lane that has failed leaves like any other, and the rest of its packet goes on.

@@ -14,6 +14,7 @@ mod values;
 mod votes;
 
 pub use group::groups;
+pub use values::leaves;
 
 use super::shape::Shape;
 use super::source::Source;
