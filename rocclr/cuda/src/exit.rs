@@ -72,8 +72,8 @@ impl Gate {
 
     fn close_at_exit(&self, close: extern "C" fn()) {
         // SAFETY: the handler's library is never unloaded.
-        self.registered
-            .call_once(|| _ = unsafe { libc::atexit(close) });
+        let register = || _ = unsafe { libc::atexit(close) };
+        self.registered.call_once(register);
     }
 
     fn close(&self) {
