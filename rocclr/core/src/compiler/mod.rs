@@ -58,8 +58,10 @@ pub(crate) fn lower(
 fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<PathBuf>)> {
     let executable = executable()?;
     // The builtin library and LLVM's own files are among each entry's inputs.
-    let key = postcard::to_stdvec(&(InputState::stamp(&executable), key))
-        .map_err(|error| Error::System(error.to_string()))?;
+    // The path tells two compilers apart where all files have one date, as in the Nix store.
+    let compiler = (executable.as_os_str(), InputState::stamp(&executable));
+    let key =
+        postcard::to_stdvec(&(compiler, key)).map_err(|error| Error::System(error.to_string()))?;
     let slot = cache::directory().map(|directory| Slot::new(&directory, blake3::hash(&key)));
     if let Some(output) = slot.as_ref().and_then(Slot::read) {
         return Ok((output, slot.map(|slot| slot.path)));
