@@ -10,10 +10,10 @@ use crate::packages::Description;
 use crate::process;
 use crate::workspace::Workspace;
 
-/// Each purpose needs the packages of those before it too.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Build,
+    Test,
     Dist,
     PackageTests,
 }
@@ -23,7 +23,7 @@ pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Re
     let needed = needed(workspace, purpose)?;
     if !is_debian() {
         ensure!(
-            matches!(purpose, Purpose::Build),
+            matches!(purpose, Purpose::Build | Purpose::Test),
             "debs can be made only on Debian and its derivatives; \
              use `cargo xtask install` or `nix build` here"
         );
@@ -69,7 +69,12 @@ pub fn explain(workspace: &Workspace, error: anyhow::Error) -> anyhow::Error {
 
 fn needed(workspace: &Workspace, purpose: Purpose) -> Result<Vec<String>> {
     let host = Description::load(workspace)?.host.deb;
-    Ok([host.build, host.dist, host.package_tests][..=purpose as usize].concat())
+    Ok(match purpose {
+        Purpose::Build => host.build,
+        Purpose::Test => [host.build, host.test].concat(),
+        Purpose::Dist => [host.build, host.dist].concat(),
+        Purpose::PackageTests => [host.build, host.dist, host.package_tests].concat(),
+    })
 }
 
 fn is_debian() -> bool {

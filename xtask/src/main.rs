@@ -69,7 +69,7 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             test(workspace, &only, &options.rest)
         }
         Task::Test => {
-            set_up_and_build(Purpose::Build)?;
+            set_up_and_build(Purpose::Test)?;
             let names_crate = |argument: &OsString| {
                 let argument = argument.to_string_lossy();
                 argument.starts_with("-p") || argument.starts_with("--package")

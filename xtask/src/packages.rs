@@ -31,6 +31,7 @@ pub struct Host {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct HostPackages {
     pub build: Vec<String>,
+    pub test: Vec<String>,
     pub dist: Vec<String>,
     pub package_tests: Vec<String>,
 }
