@@ -2,6 +2,7 @@
 
 use super::shape::Shape;
 use super::source::Source;
+use crate::cpu::primitives::Primitive;
 use crate::cpu::x86;
 use crate::llvm::{Opcode, Value};
 use rocclr_format::kernel::WAVE_SIZE;
@@ -10,56 +11,44 @@ use std::ops::RangeInclusive;
 /// Beyond this many vector instructions, a wider packet mostly costs compile time and cache.
 const LARGE_KERNEL: u64 = 1500;
 
+/// Spills hardly matter in a loop that has this many instructions for each value that it carries.
+const LONG_BODY: u64 = 12;
+
 /// A gather costs about as much as this many other instructions.
 const GATHER_COST: usize = 8;
+
+/// A loop is taken to run this often.
+const TRIP_COUNT: u64 = 8;
 
 /// Several registers to a value hide the latency of dependent instructions and share the scalar work
 /// among more lanes. They also mean more spills, and more idle lanes in loops that lanes leave
 /// at different times.
 pub fn preferred(source: &Source) -> u32 {
     let cfg = &source.cfg;
-    let words = |value: Value| match source.shape(value) {
-        Shape::Varying if !value.ty().is_void() => source.module.size_of(value.ty()).div_ceil(4),
-        _ => 0,
-    };
-    let carried = |range: &RangeInclusive<usize>| {
-        cfg.blocks[*range.start()]
-            .phis()
-            .into_iter()
-            .map(words)
-            .sum::<u64>()
-    };
-    let is_ragged = |range: &&RangeInclusive<usize>| {
-        let ends_by_data = |block: usize| {
-            let exits = cfg.successors[block]
-                .iter()
-                .any(|next| !range.contains(next));
-            let is_bound = |condition: Value| {
-                condition.is(Opcode::LLVMICmp)
-                    && condition
-                        .operands()
-                        .iter()
-                        .all(|&side| source.shape(side) != Shape::Varying)
-            };
-            exits
-                && source.divergent[block]
-                && !cfg.blocks[block]
-                    .terminator()
-                    .condition()
-                    .is_some_and(is_bound)
-        };
-        (*range).clone().any(ends_by_data)
-    };
-    let ragged: Vec<_> = cfg.loops.iter().filter(is_ragged).collect();
-    if ragged.iter().any(|range| walks_own_list(source, range)) {
+    let ragged: Vec<_> = cfg
+        .loops
+        .iter()
+        .filter(|range| is_ragged(source, range))
+        .collect();
+    if streams_own_vectors(source) || ragged.iter().any(|range| walks_own_list(source, range)) {
         return 1;
     }
-    let size: u64 = cfg
-        .instructions(&(0..=cfg.blocks.len() - 1))
-        .into_iter()
-        .map(words)
-        .sum();
-    let registers = match cfg.loops.iter().map(carried).max().unwrap_or(0) {
+    let total = |values: Vec<Value>| {
+        values
+            .into_iter()
+            .map(|value| words(source, value))
+            .sum::<u64>()
+    };
+    let pressure = |range: &RangeInclusive<usize>| {
+        let carried = total(cfg.blocks[*range.start()].phis());
+        if total(cfg.instructions(range)) > carried * LONG_BODY {
+            0
+        } else {
+            carried
+        }
+    };
+    let size = total(cfg.instructions(&(0..=cfg.blocks.len() - 1)));
+    let registers = match cfg.loops.iter().map(pressure).max().unwrap_or(0) {
         9.. => 1,
         _ if size > LARGE_KERNEL => 1,
         5.. => 2,
@@ -67,6 +56,67 @@ pub fn preferred(source: &Source) -> u32 {
         _ => 4,
     };
     (x86::register_lanes() * registers).min(WAVE_SIZE)
+}
+
+/// The 32-bit words that a value has in each lane, if it varies.
+fn words(source: &Source, value: Value) -> u64 {
+    match source.shape(value) {
+        Shape::Varying if !value.ty().is_void() => source.module.size_of(value.ty()).div_ceil(4),
+        _ => 0,
+    }
+}
+
+/// Whether lanes leave a loop because of their data, and not just at the end of an index range.
+fn is_ragged(source: &Source, range: &RangeInclusive<usize>) -> bool {
+    let is_bound = |condition: Value| {
+        condition.is(Opcode::LLVMICmp)
+            && condition
+                .operands()
+                .iter()
+                .all(|&side| source.shape(side) != Shape::Varying)
+    };
+    range.clone().any(|block| {
+        let exits = source.cfg.successors[block]
+            .iter()
+            .any(|next| !range.contains(next));
+        exits
+            && source.divergent[block]
+            && !source.cfg.blocks[block]
+                .terminator()
+                .condition()
+                .is_some_and(is_bound)
+    })
+}
+
+/// Whether a kernel does little but move vectors such as `float4`. Those already fill registers,
+/// and across lanes each would have to be transposed.
+fn streams_own_vectors(source: &Source) -> bool {
+    let (mut moved, mut other_work) = (0u64, 0u64);
+    for (place, block) in source.cfg.blocks.iter().enumerate() {
+        let depth = source
+            .cfg
+            .loops
+            .iter()
+            .filter(|range| range.contains(&place))
+            .count();
+        let weight = TRIP_COUNT.pow(depth.min(4) as u32);
+        for instruction in block.instructions() {
+            if Primitive::of(instruction) == Some(Primitive::Barrier) {
+                return false;
+            }
+            let ty = instruction.accessed_type();
+            if source.shape(instruction) != Shape::Varying || ty.is_void() {
+                continue;
+            }
+            let size = source.module.size_of(ty).div_ceil(4);
+            match (ty.is_vector() && size >= 4, instruction.address()) {
+                (true, Some(_)) => moved += weight * size,
+                (true, None) => other_work += weight * size / 2,
+                (false, _) => other_work += weight * 2,
+            }
+        }
+    }
+    moved > 0 && other_work <= moved
 }
 
 /// Whether a loop does little but step through memory that is each work-item's own, as over the row

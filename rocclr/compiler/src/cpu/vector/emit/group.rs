@@ -26,9 +26,10 @@ const FINISHED: i64 = -1;
 /// A value of up to this many instructions is computed again after a barrier, and not saved.
 const RECOMPUTE_LIMIT: usize = 12;
 
-/// Unmasked continuations may multiply a region's size by this, and add `BUDGET_FLOOR`.
-const BUDGET_FACTOR: usize = 2;
-const BUDGET_FLOOR: usize = 600;
+/// Emitting blocks both with and without a mask may add a region's own size and a little, but no
+/// more than the limit, since compile time grows faster than the code.
+const COPIES_FLOOR: usize = 600;
+const COPIES_LIMIT: usize = 1500;
 
 /// The layout of a packet's state in its frame.
 pub struct Barriers {
@@ -230,8 +231,8 @@ impl Packets<'_> {
             .ones()
             .map(|block| e.source.cfg.blocks[block].instructions().len())
             .sum();
-        let budget =
-            e.emitted + size * (BUDGET_FACTOR + usize::from(lanes.is_some())) + BUDGET_FLOOR;
+        let copies = (size + COPIES_FLOOR).min(COPIES_LIMIT);
+        let budget = e.emitted + size * (1 + usize::from(lanes.is_some())) + copies;
         let barriers = &self.barriers;
         Region {
             e,
