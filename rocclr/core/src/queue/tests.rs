@@ -227,8 +227,8 @@ fn a_failed_gate_skips_only_its_dependants() {
 #[test]
 fn failures_reach_the_caller_or_the_event() {
     let (queue, device) = Bench::new().queue(false);
-    // SAFETY: the fake device touches no memory.
     assert!(matches!(
+        // SAFETY: the fake device touches no memory.
         unsafe { queue.enqueue(command(REFUSED, &[])) },
         Err(Error::OutOfMemory)
     ));
