@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hipify::command::main(std::env::args_os())
+}
