@@ -40,6 +40,6 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-#define __CLR_ANYWHERE __host__ __device__ inline __attribute__((always_inline))
+#define __CLR_ANYWHERE __host__ __device__ __inline__ __attribute__((always_inline))
 
 #define HIP_SYMBOL(variable) variable

@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -53,6 +54,20 @@ template <typename T> struct Array {
 };
 
 inline __device__ unsigned global_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+// A kernel of claims reports the line of the first false one. Its second argument is a zero, which
+// keeps the compiler from folding them.
+#define CLAIM(...) \
+    if (!(__VA_ARGS__)) note_line(line, __LINE__)
+
+inline __device__ void note_line(int* line, int number) { atomicMin(line, number); }
+inline __host__ void note_line(int*, int number) { FAIL("the claim in line %d is false on the host\n", number); }
+
+template <typename T> void check_claims(void (*kernel)(int*, T), dim3 grid = 1, dim3 block = 32) {
+    Array<int> line(1, INT_MAX);
+    kernel<<<grid, block>>>(line.data, 0);
+    if (int first = line.read()[0]; first != INT_MAX) FAIL("the claim in line %d is false\n", first);
+}
 
 inline std::map<std::string, void (*)()>& cases() {
     static std::map<std::string, void (*)()> all;

@@ -1,7 +1,8 @@
 // The maths library and the intrinsics, against the host's C library.
 #include "check.h"
 
-#include <climits>
+#include <hip/hip_complex.h>
+
 #include <cmath>
 #include <limits>
 
@@ -58,10 +59,6 @@ template <typename T> void check_library() {
 CASE(float_library) { check_library<float>(); }
 CASE(double_library) { check_library<double>(); }
 
-// Each reports the line of its first false claim. `zero` keeps the compiler from folding them.
-#define CLAIM(...) \
-    if (!(__VA_ARGS__)) atomicMin(line, __LINE__)
-
 __device__ bool near(double value, double expected) { return fabs(value - expected) < 2e-5 * fabs(expected); }
 
 __global__ void claim_of_reals(int* line, float zero) {
@@ -71,6 +68,11 @@ __global__ void claim_of_reals(int* line, float zero) {
     CLAIM(near(__logf(half), -0.6931472) && near(__log2f(half), -1) && near(__log10f(half), -0.30103));
     CLAIM(near(__fdividef(3, half), 6) && near(rsqrtf(half), 1.4142136) && near(rcbrt(half / 4.0), 2));
     CLAIM(near(exp10f(half), 3.1622777) && near(sinpi(half / 3.0), 0.5) && near(norm3df(2, 3, zero + 6), 7));
+    CLAIM(near(erfinvf(half), 0.4769363) && near(erfcinv(half / 2.0), 0.8134198) && near(erfcxf(half * 40), 0.02817435));
+    CLAIM(near(normcdff(half), 0.6914625) && near(normcdfinv(half / 2.0), -0.6744898) && near(rcbrtf(-half), -1.259921));
+    CLAIM(near(rnorm3d(2, 3, zero + 6), 1 / 7.0) && near(norm4df(1, 2, 4, zero + 10), 11));
+    // The lengths themselves are beyond the range of a float.
+    CLAIM(near(rhypotf(zero + 2.4e38f, 3.2e38f), 2.5e-39) && near(rnorm4df(zero + 2e38f, 2e38f, 2e38f, 2e38f), 2.5e-39));
     sincosf(half, &sine, &cosine);
     CLAIM(near(sine, 0.4794255) && near(cosine, 0.8775826));
     CLAIM(__saturatef(half + 1) == 1 && __saturatef(-half) == 0 && __saturatef(nanf("")) == 0);
@@ -104,11 +106,18 @@ __global__ void claim_of_integers(int* line, unsigned zero) {
     CLAIM(min(zero + 1, -1) == 1 && max(int(zero), -1) == 0 && min(wide, 5ull) == 5);
 }
 
-template <typename T> void check_claims(void (*kernel)(int*, T)) {
-    Array<int> line(1, INT_MAX);
-    kernel<<<1, 32>>>(line.data, 0);
-    if (int first = line.read()[0]; first != INT_MAX) FAIL("the claim in line %d is false\n", first);
+__host__ __device__ void claim_of_complex(int* line, float zero) {
+    hipComplex a = make_hipComplex(3, zero + 4), b = make_hipFloatComplex(1, -2);
+    CLAIM(hipCrealf(a) == 3 && hipCimagf(hipConjf(a)) == -4 && hipCabsf(a) == 5 && hipCsqabsf(a) == 25);
+    CLAIM(hipCaddf(a, b) == float2(4, 2) && hipCsubf(a, b) == float2(2, 6) && hipCmulf(a, b) == float2(11, -2));
+    CLAIM(hipCfmaf(a, b, a) == float2(14, 2) && hipCdivf(a, b) == float2(-1, 2));
+    hipDoubleComplex huge = hipComplexFloatToDouble(a) * 0x1p900, wide = make_hipDoubleComplex(1, -2);
+    CLAIM(hipCabs(huge) == 0x5p900 && hipComplexDoubleToFloat(hipCdiv(huge, wide * 0x1p900)) == float2(-1, 2));
+    CLAIM(hipCfma(wide, hipConj(wide), hipCmul(wide, wide)) == double2(2, -4));
 }
 
+__global__ void claim_of_complex_on_device(int* line, float zero) { claim_of_complex(line, zero); }
+
+CASE(complex_numbers) { claim_of_complex(nullptr, 0), check_claims(claim_of_complex_on_device); }
 CASE(real_intrinsics) { check_claims(claim_of_reals); }
 CASE(integer_intrinsics) { check_claims(claim_of_integers); }

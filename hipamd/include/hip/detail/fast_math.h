@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hip/detail/math.h>
+#include <hip/detail/saturate.h>
 
 __CLR_DEVICE float __sinf(float x) { return __clr_fast_sin(x); }
 __CLR_DEVICE float __cosf(float x) { return __clr_fast_cos(x); }
@@ -34,13 +35,6 @@ __CLR_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
 __CLR_ROUNDED_FAMILY(float, f, f)
 __CLR_ROUNDED_FAMILY(double, d, )
 __CLR_DEVICE float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
-
-/* As on a GPU, a whole number that is out of range saturates, and NaN gives 0. */
-template <typename Integer, typename T> __CLR_DEVICE Integer __clr_saturate(T whole) {
-    constexpr bool is_signed = Integer(-1) < 0;
-    constexpr Integer most = ~0ull >> (64 - 8 * sizeof(Integer) + is_signed), least = is_signed ? ~most : 0;
-    return whole >= T(most) ? most : whole > T(least) ? Integer(whole) : whole == whole ? least : 0;
-}
 
 #define __CLR_CONVERSIONS(T, f, name, Integer)                                                     \
     __CLR_DEVICE Integer __##T##2##name##_rn(T x) { return __clr_saturate<Integer>(rint##f(x)); }  \

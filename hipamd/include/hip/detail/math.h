@@ -23,6 +23,8 @@
     __CLR_DEVICE result name parameters { return library arguments; }
 #define __CLR_CALL1(T, name, library, builtin) __CLR_CALL(T, name, library, (T x), (x))
 #define __CLR_CALL2(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, T y), (x, y))
+#define __CLR_CALL3(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, T y, T z), (x, y, z))
+#define __CLR_CALL4(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, T y, T z, T w), (x, y, z, w))
 #define __CLR_CALL_WITH_INT(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, int n), (x, n))
 #define __CLR_CALL_TO_INT(T, name, library, builtin) __CLR_CALL(int, name, library, (T x), (x))
 
@@ -51,6 +53,10 @@ __CLR_UNARY(exp) __CLR_UNARY(exp2) __CLR_UNARY(exp10) __CLR_UNARY(expm1)
 __CLR_UNARY(log) __CLR_UNARY(log2) __CLR_UNARY(log10) __CLR_UNARY(log1p) __CLR_UNARY(logb)
 __CLR_UNARY(cbrt) __CLR_UNARY(rsqrt) __CLR_BINARY(pow) __CLR_BINARY(hypot)
 __CLR_UNARY(erf) __CLR_UNARY(erfc) __CLR_UNARY(lgamma) __CLR_UNARY(tgamma)
+__CLR_UNARY(erfinv) __CLR_UNARY(erfcinv) __CLR_UNARY(erfcx) __CLR_UNARY(normcdf) __CLR_UNARY(normcdfinv)
+__CLR_UNARY(rcbrt) __CLR_BINARY(rhypot)
+__CLR_BOTH(__CLR_CALL3, norm3d, len3) __CLR_BOTH(__CLR_CALL3, rnorm3d, rlen3)
+__CLR_BOTH(__CLR_CALL4, norm4d, len4) __CLR_BOTH(__CLR_CALL4, rnorm4d, rlen4)
 __CLR_BINARY(fmod) __CLR_BINARY(remainder) __CLR_BINARY(fdim) __CLR_BINARY(nextafter)
 __CLR_BOTH(__CLR_CALL_WITH_INT, ldexp, ldexp)
 __CLR_BOTH(__CLR_CALL_WITH_INT, scalbn, ldexp)
@@ -83,12 +89,6 @@ __CLR_DEVICE unsigned long __clr_nan_payload(const char* text) {
     __CLR_DEVICE void sincos##f(T x, T* sine, T* cosine) { *sine = __ocml_sincos##width(x, cosine); }       \
     __CLR_DEVICE void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi##f(x), *cosine = cospi##f(x); }  \
     __CLR_DEVICE T scalbln##f(T x, long n) { return ldexp##f(x, n < -9999 ? -9999 : n > 9999 ? 9999 : n); } \
-    __CLR_DEVICE T rcbrt##f(T x) { return 1 / cbrt##f(x); }                                                 \
-    __CLR_DEVICE T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                       \
-    __CLR_DEVICE T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                         \
-    __CLR_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); }       \
-    __CLR_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                             \
-    __CLR_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                     \
     __CLR_DEVICE T nan##f(const char* text) {                                                               \
         return __builtin_bit_cast(T, (Bits)(quiet_nan | (__clr_nan_payload(text) & ((Bits)-1 >> 1))));      \
     }                                                                                                       \

@@ -46,6 +46,16 @@ fn shuffles_and_votes_match_the_model_and_agree_between_devices() {
 }
 
 #[test]
+fn half_and_bfloat16() {
+    run_cases(&build("narrow", &[]), &["vector"]);
+}
+
+#[test]
+fn cooperative_groups() {
+    run_cases(&build("groups", &[]), &["vector", "fibers"]);
+}
+
+#[test]
 fn devices_memory_and_errors() {
     let program = build("memory", &[]);
     run_cases(&program, &["vector"]);

@@ -1,0 +1,11 @@
+/* From floating point to integers, on the host and the device. */
+#pragma once
+
+#include <hip/hip_common.h>
+
+/* As on a GPU, a whole number that is out of range saturates, and NaN gives 0. */
+template <typename Integer, typename T> __CLR_ANYWHERE Integer __clr_saturate(T whole) {
+    constexpr bool is_signed = Integer(-1) < 1;
+    constexpr Integer most = ~0ull >> (64 - 8 * sizeof(Integer) + is_signed), least = Integer(~most);
+    return whole >= T(most) ? most : whole > T(least) ? Integer(whole) : whole == whole ? least : 0;
+}

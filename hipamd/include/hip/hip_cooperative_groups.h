@@ -1,0 +1,233 @@
+/* Groups of threads that wait for each other and exchange values: blocks, and parts of a warp. */
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#ifdef __HIP__
+
+#define __CLR_MEMBER __device__ __forceinline__
+
+namespace cooperative_groups {
+
+using lane_mask = unsigned long long;
+
+/* A block, or some lanes of a warp. */
+class thread_group {
+public:
+    __CLR_MEMBER unsigned thread_rank() const { return __rank; }
+    __CLR_MEMBER unsigned num_threads() const { return __size; }
+    __CLR_MEMBER unsigned size() const { return __size; }
+    __CLR_MEMBER bool is_valid() const { return true; }
+    __CLR_MEMBER void sync() const { __is_block ? __syncthreads() : __syncwarp(__lanes); }
+
+    /* The members in the calling thread's warp. */
+    lane_mask __lanes;
+
+protected:
+    __CLR_MEMBER thread_group(bool is_block, lane_mask lanes, unsigned rank, unsigned size)
+        : __lanes(lanes), __rank(rank), __size(size), __is_block(is_block) {}
+
+private:
+    unsigned __rank, __size;
+    bool __is_block;
+};
+
+class thread_block : public thread_group {
+public:
+    static __CLR_MEMBER dim3 group_index() { return blockIdx; }
+    static __CLR_MEMBER dim3 thread_index() { return threadIdx; }
+    static __CLR_MEMBER dim3 group_dim() { return blockDim; }
+    static __CLR_MEMBER dim3 dim_threads() { return blockDim; }
+    static __CLR_MEMBER unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+    static __CLR_MEMBER unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+    static __CLR_MEMBER unsigned size() { return num_threads(); }
+    static __CLR_MEMBER void sync() { __syncthreads(); }
+
+private:
+    __CLR_MEMBER thread_block() : thread_group(true, __present(), thread_rank(), size()) {}
+    friend __device__ thread_block this_thread_block();
+
+    /* The last warp of a block may be short. */
+    static __CLR_MEMBER lane_mask __present() {
+        return ~0ull >> (64 - ::min(size() - (thread_rank() - __lane_id()), __clr_wave_size()));
+    }
+};
+
+__CLR_MEMBER thread_block this_thread_block() { return {}; }
+
+/* Any lanes of one warp, ranked in their order. A bit of a vote's result stands for a rank. */
+class coalesced_group : public thread_group {
+public:
+    __CLR_MEMBER explicit coalesced_group(lane_mask lanes, unsigned meta_rank = 0, unsigned meta_size = 1)
+        : coalesced_group(lanes, __popcll(lanes & __lanemask_lt()), __popcll(lanes), meta_rank, meta_size) {}
+
+    /* The group's place among those that its parent was cut into, and their number. */
+    __CLR_MEMBER unsigned meta_group_rank() const { return __meta_rank; }
+    __CLR_MEMBER unsigned meta_group_size() const { return __meta_size; }
+    __CLR_MEMBER void sync() const { __syncwarp(__lanes); }
+
+    template <typename T> __CLR_MEMBER T shfl(T value, int rank) const { return __read(value, unsigned(rank) % size()); }
+    template <typename T> __CLR_MEMBER T shfl_up(T value, unsigned delta) const {
+        return __read(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
+    }
+    template <typename T> __CLR_MEMBER T shfl_down(T value, unsigned delta) const {
+        return __read(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
+    }
+
+    __CLR_MEMBER int any(int predicate) const { return __any_sync(__lanes, predicate); }
+    __CLR_MEMBER int all(int predicate) const { return __all_sync(__lanes, predicate); }
+    __CLR_MEMBER lane_mask ballot(int predicate) const { return __ranks_of(__ballot_sync(__lanes, predicate)); }
+
+    template <typename T> __CLR_MEMBER lane_mask match_any(T value) const { return __ranks_of(__matching(value)); }
+    template <typename T> __CLR_MEMBER lane_mask match_all(T value, int& matches) const {
+        matches = all(__bits_of(value) == shfl(__bits_of(value), 0));
+        return matches ? ~0ull >> (64 - size()) : 0;
+    }
+
+    /* The lanes whose value has the same bits. */
+    template <typename T> __CLR_MEMBER lane_mask __matching(T value) const {
+        lane_mask same = 0;
+        for (lane_mask rest = __lanes; rest; rest &= rest - 1)
+            if (__clr_read_lane(__lanes, __bits_of(value), __builtin_ctzll(rest)) == __bits_of(value)) same |= rest & -rest;
+        return same;
+    }
+
+    /* The lane that has `rank` among `lanes`. */
+    static __CLR_MEMBER unsigned __lane_of(lane_mask lanes, unsigned rank) {
+        unsigned lane = 0;
+#pragma unroll
+        for (unsigned step = __AMDGCN_WAVEFRONT_SIZE / 2; step; step /= 2)
+            lane += __popcll(lanes & ((1ull << (lane + step)) - 1)) <= rank ? step : 0;
+        return lane;
+    }
+
+protected:
+    __CLR_MEMBER coalesced_group(lane_mask lanes, unsigned rank, unsigned size, unsigned meta_rank, unsigned meta_size)
+        : thread_group(false, lanes, rank, size), __meta_rank(meta_rank), __meta_size(meta_size) {}
+
+private:
+    template <typename T> __CLR_MEMBER T __read(T value, unsigned rank) const {
+        return __clr_read_lane(__lanes, value, __lane_of(__lanes, rank));
+    }
+
+    __CLR_MEMBER lane_mask __ranks_of(lane_mask some) const {
+        lane_mask ranks = 0;
+        for (; some; some &= some - 1) ranks |= 1ull << __popcll(__lanes & ((some & -some) - 1));
+        return ranks;
+    }
+
+    template <typename T> static __CLR_MEMBER unsigned long long __bits_of(T value) {
+        static_assert(sizeof(T) <= 8, "a match compares at most 64 bits");
+        unsigned long long bits = 0;
+        __builtin_memcpy(&bits, &value, sizeof value);
+        return bits;
+    }
+
+    unsigned __meta_rank, __meta_size;
+};
+
+/* The lanes that have come here together. */
+__CLR_MEMBER coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+
+template <unsigned Size, typename Parent = void> class thread_block_tile;
+
+/* `Size` neighbouring lanes. */
+template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
+    static_assert(Size > 0 && (Size & (Size - 1)) == 0 && Size <= __AMDGCN_WAVEFRONT_SIZE,
+                  "a tile's size is a power of two that fits the warp of every device, which may have 32 lanes");
+
+public:
+    __CLR_MEMBER explicit thread_block_tile(const thread_group& parent)
+        : coalesced_group(parent.__lanes & ~0ull >> (64 - Size) << __first(), thread_rank(), Size,
+                          parent.thread_rank() / Size, (parent.size() + Size - 1) / Size) {}
+
+    static __CLR_MEMBER unsigned thread_rank() { return __lane_id() % Size; }
+    static __CLR_ANYWHERE constexpr unsigned num_threads() { return Size; }
+    static __CLR_ANYWHERE constexpr unsigned size() { return Size; }
+
+    template <typename T> __CLR_MEMBER T shfl(T value, int rank) const { return __shfl_sync(__lanes, value, rank, Size); }
+    template <typename T> __CLR_MEMBER T shfl_up(T value, unsigned delta) const {
+        return __shfl_up_sync(__lanes, value, delta, Size);
+    }
+    template <typename T> __CLR_MEMBER T shfl_down(T value, unsigned delta) const {
+        return __shfl_down_sync(__lanes, value, delta, Size);
+    }
+    template <typename T> __CLR_MEMBER T shfl_xor(T value, unsigned bits) const {
+        return __shfl_xor_sync(__lanes, value, bits < Size ? bits : 0, Size);
+    }
+    __CLR_MEMBER lane_mask ballot(int predicate) const { return __ballot_sync(__lanes, predicate) >> __first(); }
+
+private:
+    static __CLR_MEMBER unsigned __first() { return __lane_id() - thread_rank(); }
+};
+
+template <unsigned Size, typename Parent> class thread_block_tile : public thread_block_tile<Size, void> {
+public:
+    __CLR_MEMBER explicit thread_block_tile(const Parent& parent) : thread_block_tile<Size, void>(__as_group(parent)) {}
+
+private:
+    static __CLR_MEMBER const thread_group& __as_group(const thread_block& parent) { return parent; }
+    template <unsigned Whole> static __CLR_MEMBER const thread_group& __as_group(const thread_block_tile<Whole>& parent) {
+        static_assert(Size <= Whole, "a tile is no larger than its parent");
+        return parent;
+    }
+};
+
+template <unsigned Size, typename Parent> __CLR_MEMBER thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+    return thread_block_tile<Size, Parent>(parent);
+}
+
+__CLR_MEMBER thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
+
+/* Cuts a group into runs of `size` ranks, of which the last may be short. */
+__CLR_MEMBER coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
+    if (size == 0 || (size & (size - 1)) != 0 || size > __clr_wave_size())
+        __clr_assert_fail("a tile's size is a power of two that fits a warp", "hip/hip_cooperative_groups.h", 0, __func__);
+    lane_mask lanes = parent.__lanes;
+    unsigned first = __popcll(lanes & __lanemask_lt()) & -size, last = ::min(first + size, __popcll(lanes)) - 1;
+    lanes &= ~0ull << coalesced_group::__lane_of(lanes, first) & ~(~1ull << coalesced_group::__lane_of(lanes, last));
+    return coalesced_group(lanes, parent.thread_rank() / size, (parent.size() + size - 1) / size);
+}
+
+/* Cuts a group by the value of `label`. The parts are ranked by their first members. */
+template <typename T> __CLR_MEMBER coalesced_group labeled_partition(const coalesced_group& parent, T label) {
+    lane_mask lanes = parent.__matching(label), first = lanes & -lanes;
+    lane_mask firsts = __ballot_sync(parent.__lanes, first == __lanemask_eq());
+    return coalesced_group(lanes, __popcll(firsts & (first - 1)), __popcll(firsts));
+}
+
+__CLR_MEMBER coalesced_group binary_partition(const coalesced_group& parent, bool predicate) {
+    lane_mask lanes = __ballot_sync(parent.__lanes, predicate);
+    return coalesced_group(predicate ? lanes : parent.__lanes & ~lanes, predicate, 2);
+}
+
+/* All threads of the launch. It is no thread_group, so that nothing can wait for it. */
+class grid_group {
+public:
+    static __CLR_MEMBER dim3 block_index() { return blockIdx; }
+    static __CLR_MEMBER dim3 group_dim() { return gridDim; }
+    static __CLR_MEMBER dim3 dim_blocks() { return gridDim; }
+    static __CLR_MEMBER size_t block_rank() { return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+    static __CLR_MEMBER size_t num_blocks() { return size_t(gridDim.x) * gridDim.y * gridDim.z; }
+    static __CLR_MEMBER size_t thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+    static __CLR_MEMBER size_t num_threads() { return num_blocks() * thread_block::size(); }
+    static __CLR_MEMBER size_t size() { return num_threads(); }
+    /* Whether the launch was cooperative. */
+    static __CLR_MEMBER bool is_valid() { return false; }
+    static __device__ void sync() __attribute__((unavailable("waiting for a grid needs a cooperative launch, which clr-rs lacks")));
+};
+
+__CLR_MEMBER grid_group this_grid() { return {}; }
+
+template <typename Group> __CLR_MEMBER void sync(const Group& group) { group.sync(); }
+template <typename Group> __CLR_MEMBER bool is_valid(const Group& group) { return group.is_valid(); }
+template <typename Group> __CLR_MEMBER auto group_size(const Group& group) -> decltype(group.size()) { return group.size(); }
+template <typename Group> __CLR_MEMBER auto thread_rank(const Group& group) -> decltype(group.thread_rank()) {
+    return group.thread_rank();
+}
+
+}
+
+#undef __CLR_MEMBER
+
+#endif
