@@ -35,6 +35,37 @@ typedef struct hipFuncAttributes {
     size_t sharedSizeBytes;
 } hipFuncAttributes;
 
+typedef enum hipFuncAttribute {
+    hipFuncAttributeMaxDynamicSharedMemorySize = 8,
+    hipFuncAttributePreferredSharedMemoryCarveout = 9,
+    hipFuncAttributeMax = 10
+} hipFuncAttribute;
+
+typedef enum hipFuncCache_t {
+    hipFuncCachePreferNone = 0,
+    hipFuncCachePreferShared = 1,
+    hipFuncCachePreferL1 = 2,
+    hipFuncCachePreferEqual = 3
+} hipFuncCache_t;
+
+typedef enum hipSharedMemConfig {
+    hipSharedMemBankSizeDefault = 0,
+    hipSharedMemBankSizeFourByte = 1,
+    hipSharedMemBankSizeEightByte = 2
+} hipSharedMemConfig;
+
+typedef enum hipDeviceP2PAttr {
+    hipDevP2PAttrPerformanceRank = 0,
+    hipDevP2PAttrAccessSupported = 1,
+    hipDevP2PAttrNativeAtomicSupported = 2,
+    hipDevP2PAttrHipArrayAccessSupported = 3
+} hipDeviceP2PAttr;
+
+#define hipOccupancyDefault 0x0
+#define hipOccupancyDisableCachingOverride 0x1
+
+#define hipExtAnyOrderLaunch 0x1
+
 #define hipDeviceScheduleAuto 0x0
 #define hipDeviceScheduleSpin 0x1
 #define hipDeviceScheduleYield 0x2
@@ -126,15 +157,28 @@ hipError_t hipDeviceGetPCIBusId(char* id, int size, int device);
 hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device);
 hipError_t hipDeviceTotalMem(size_t* size, hipDevice_t device);
 hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device);
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t preference);
+hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* preference);
+hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig banks);
+hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* banks);
+
+/* Peers */
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer);
+hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int device, int peer);
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
+hipError_t hipDeviceDisablePeerAccess(int peer);
 
 /* Allocation */
 hipError_t hipMalloc(void** pointer, size_t size);
 hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height);
+hipError_t hipMalloc3D(hipPitchedPtr* pointer, hipExtent extent);
+hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream);
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags __CLR_OR(hipMemAttachGlobal));
 hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags);
 hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags);
 hipError_t hipMallocHost(void** pointer, size_t size);
 hipError_t hipFree(void* pointer);
+hipError_t hipFreeAsync(void* pointer, hipStream_t stream);
 hipError_t hipHostFree(void* pointer);
 hipError_t hipFreeHost(void* pointer);
 hipError_t hipMemGetInfo(size_t* available, size_t* total);
@@ -164,6 +208,12 @@ hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_
 hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                             size_t height, hipMemcpyKind kind, hipStream_t stream __CLR_OR(0))
     __CLR_SPT(hipMemcpy2DAsync);
+hipError_t hipMemcpy3D(const hipMemcpy3DParms* parameters) __CLR_SPT(hipMemcpy3D);
+hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* parameters, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemcpy3DAsync);
+hipError_t hipMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size);
+hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size,
+                              hipStream_t stream __CLR_OR(0));
 hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset __CLR_OR(0),
                              hipMemcpyKind kind __CLR_OR(hipMemcpyHostToDevice)) __CLR_SPT(hipMemcpyToSymbol);
 hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset __CLR_OR(0),
@@ -182,6 +232,9 @@ hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream _
 hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) __CLR_SPT(hipMemset2D);
 hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
                             hipStream_t stream __CLR_OR(0)) __CLR_SPT(hipMemset2DAsync);
+hipError_t hipMemset3D(hipPitchedPtr to, int value, hipExtent extent) __CLR_SPT(hipMemset3D);
+hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent extent, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemset3DAsync);
 hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count);
 hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count);
 hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
@@ -217,6 +270,11 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
 
 /* Kernels. Clang turns <<<>>> into the last three calls. */
 hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel);
+hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value);
+hipError_t hipFuncSetCacheConfig(const void* kernel, hipFuncCache_t preference);
+hipError_t hipFuncSetSharedMemConfig(const void* kernel, hipSharedMemConfig banks);
+hipError_t hipExtLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,
+                              hipStream_t stream, hipEvent_t start, hipEvent_t stop, int flags);
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared __CLR_OR(0),
                                       hipStream_t stream __CLR_OR(0));
 hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hipStream_t* stream);
@@ -236,6 +294,29 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t* pointer, size_t* size, hipModule_t
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                                  hipStream_t stream, void** arguments, void** extra);
+/* In these two, `x`, `y` and `z` count threads and not blocks. */
+hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t x, uint32_t y, uint32_t z, uint32_t block_x,
+                                    uint32_t block_y, uint32_t block_z, size_t shared, hipStream_t stream,
+                                    void** arguments, void** extra, hipEvent_t start __CLR_OR(0),
+                                    hipEvent_t stop __CLR_OR(0), uint32_t flags __CLR_OR(0));
+hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t x, uint32_t y, uint32_t z, uint32_t block_x,
+                                    uint32_t block_y, uint32_t block_z, size_t shared, hipStream_t stream,
+                                    void** arguments, void** extra, hipEvent_t start __CLR_OR(0),
+                                    hipEvent_t stop __CLR_OR(0));
+
+/* Occupancy. A `limit` of 0 allows any block size. */
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block, size_t shared);
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block,
+                                                                 size_t shared, unsigned flags __CLR_OR(0));
+hipError_t hipOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* kernel, size_t shared, int limit);
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int block,
+                                                              size_t shared);
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, hipFunction_t function, int block,
+                                                                       size_t shared, unsigned flags);
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* grid, int* block, hipFunction_t function, size_t shared,
+                                                   int limit);
+hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* block, hipFunction_t function,
+                                                            size_t shared, int limit, unsigned flags);
 
 #pragma GCC visibility pop
 #undef __CLR_OR

@@ -3,6 +3,7 @@
 use crate::boundary::{Out, Pointer};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
+use crate::pitched::{Extent, PitchedPointer};
 use crate::ranges::{self, Block, Owner};
 use crate::{process, thread};
 use rocclr::{ALIGNMENT, Allocation, MemoryKind};
@@ -12,6 +13,7 @@ entry_points! {
     hipMalloc(pointer: Out<Pointer>, size: usize) => allocate(pointer, size, MemoryKind::Device, 0);
     hipMallocPitch(pointer: Out<Pointer>, pitch: Out<usize>, width: usize, height: usize) =>
         allocate_pitched(pointer, pitch, width, height);
+    hipMalloc3D(pointer: Out<PitchedPointer>, extent: Extent) => pointer.set_with(|| allocate_box(extent));
     hipMallocManaged(pointer: Out<Pointer>, size: usize, flags: u32) => allocate_managed(pointer, size, flags);
     hipHostMalloc(pointer: Out<Pointer>, size: usize, flags: u32) => allocate_pinned(pointer, size, flags);
     hipHostAlloc(pointer: Out<Pointer>, size: usize, flags: u32) => allocate_pinned(pointer, size, flags);
@@ -48,11 +50,24 @@ pub fn obtain(context: &'static Context, size: usize, kind: MemoryKind) -> Resul
 
 fn allocate(pointer: Out<Pointer>, size: usize, kind: MemoryKind, flags: u32) -> Result<()> {
     pointer.set(Pointer::NULL)?;
+    pointer.set(allocate_new(size, kind, flags)?)
+}
+
+fn allocate_new(size: usize, kind: MemoryKind, flags: u32) -> Result<Pointer> {
     let context = Context::current()?;
     if size == 0 {
-        return Ok(());
+        return Ok(Pointer::NULL);
     }
-    let allocation = obtain(context, size, kind)?;
+    Ok(hand_out(context, obtain(context, size, kind)?, size, flags))
+}
+
+/// Gives the application the first `size` bytes of `allocation`.
+pub fn hand_out(
+    context: &'static Context,
+    allocation: Arc<Allocation>,
+    size: usize,
+    flags: u32,
+) -> Pointer {
     let address = allocation.address();
     ranges::insert(Block {
         address,
@@ -61,7 +76,25 @@ fn allocate(pointer: Out<Pointer>, size: usize, kind: MemoryKind, flags: u32) ->
         flags,
         owner: Owner::Application(allocation),
     });
-    pointer.set(Pointer(address))
+    Pointer(address)
+}
+
+fn pitch_for(width: usize) -> Result<usize> {
+    width
+        .checked_next_multiple_of(ALIGNMENT)
+        .ok_or(Code::OutOfMemory)
+}
+
+fn allocate_box(Extent([width, height, depth]): Extent) -> Result<PitchedPointer> {
+    let pitch = pitch_for(width)?;
+    let size = pitch.saturating_mul(height).saturating_mul(depth);
+    let pointer = allocate_new(size, MemoryKind::Device, 0)?;
+    Ok(PitchedPointer {
+        pointer,
+        pitch,
+        width,
+        height,
+    })
 }
 
 fn allocate_pitched(
@@ -70,9 +103,7 @@ fn allocate_pitched(
     width: usize,
     height: usize,
 ) -> Result<()> {
-    let row = width
-        .checked_next_multiple_of(ALIGNMENT)
-        .ok_or(Code::OutOfMemory)?;
+    let row = pitch_for(width)?;
     pitch.set(row)?;
     allocate(pointer, row.saturating_mul(height), MemoryKind::Device, 0)
 }
@@ -92,13 +123,8 @@ fn allocate_pinned(pointer: Out<Pointer>, size: usize, flags: u32) -> Result<()>
     allocate(pointer, size, MemoryKind::Host, flags)
 }
 
-/// Frees an allocation, which must be of the `expected` kind if there is one.
-fn free(pointer: Pointer, expected: Option<MemoryKind>) -> Result<()> {
-    let contexts = process::contexts()?;
-    if pointer.is_null() {
-        return Ok(());
-    }
-    thread::check_may_wait()?;
+/// Ends the application's use of an allocation, which must be of the `expected` kind if there is one.
+pub fn take_back(pointer: Pointer, expected: Option<MemoryKind>) -> Result<Block> {
     let block = ranges::get(pointer)?;
     let allocated = matches!(block.owner, Owner::Application(_)) && block.address == pointer.0;
     if !allocated || expected.is_some_and(|kind| kind != block.kind()) {
@@ -107,7 +133,16 @@ fn free(pointer: Pointer, expected: Option<MemoryKind>) -> Result<()> {
         )));
     }
     // Of two threads that free it at once, one fails here.
-    ranges::remove(pointer).ok_or_else(|| ranges::unknown(pointer))?;
+    ranges::remove(pointer).ok_or_else(|| ranges::unknown(pointer))
+}
+
+fn free(pointer: Pointer, expected: Option<MemoryKind>) -> Result<()> {
+    let contexts = process::contexts()?;
+    if pointer.is_null() {
+        return Ok(());
+    }
+    thread::check_may_wait()?;
+    let block = take_back(pointer, expected)?;
     // Any kernel may hold the address, so `block` keeps the memory until they have all ended.
     match block.kind() {
         MemoryKind::Device => block.context.finish(),

@@ -3,6 +3,7 @@
 use crate::boundary::Pointer;
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::pitched::{Extent, PitchedPointer, Place};
 use crate::ranges::{self, Block};
 use crate::registry;
 use crate::settings::SETTINGS;
@@ -30,11 +31,21 @@ entry_points! {
 
     hipMemcpy2D | hipMemcpy2D_spt(
         to: Pointer, to_pitch: usize, from: Pointer, from_pitch: usize, width: usize, height: usize, kind: Direction,
-    ) => Rows { to, to_pitch, from, from_pitch, width, height }.copy(kind, Now);
+    ) => Rows::flat(Place::rows(to, to_pitch), Place::rows(from, from_pitch), width, height)
+        .copy(kind, Now);
     hipMemcpy2DAsync | hipMemcpy2DAsync_spt(
         to: Pointer, to_pitch: usize, from: Pointer, from_pitch: usize, width: usize, height: usize, kind: Direction,
         stream: StreamId,
-    ) => Rows { to, to_pitch, from, from_pitch, width, height }.copy(kind, Later(stream));
+    ) => Rows::flat(Place::rows(to, to_pitch), Place::rows(from, from_pitch), width, height)
+        .copy(kind, Later(stream));
+    hipMemcpy3D | hipMemcpy3D_spt(parameters: Option<&BoxCopy>) => copy_box(parameters, Now);
+    hipMemcpy3DAsync | hipMemcpy3DAsync_spt(parameters: Option<&BoxCopy>, stream: StreamId) =>
+        copy_box(parameters, Later(stream));
+
+    hipMemcpyPeer(to: Pointer, to_device: i32, from: Pointer, from_device: i32, size: usize) =>
+        Rows::one(to, from, size).copy_between([to_device, from_device], Now);
+    hipMemcpyPeerAsync(to: Pointer, to_device: i32, from: Pointer, from_device: i32, size: usize, stream: StreamId) =>
+        Rows::one(to, from, size).copy_between([to_device, from_device], Later(stream));
 
     hipMemcpyToSymbol | hipMemcpyToSymbol_spt(symbol: Pointer, from: Pointer, size: usize, offset: usize, kind: Direction) =>
         Rows::one(symbol, from, size).copy_symbol(Side::Target, offset, kind, Now);
@@ -109,14 +120,43 @@ impl Direction {
     }
 }
 
+/// `hipMemcpy3DParms`.
+#[derive(Debug)]
+#[repr(C)]
+struct BoxCopy {
+    from: BoxSide,
+    to: BoxSide,
+    extent: Extent,
+    direction: Direction,
+}
+
+#[derive(Debug)]
+#[repr(C)]
+struct BoxSide {
+    array: Pointer,
+    position: [usize; 3],
+    memory: PitchedPointer,
+}
+
+fn copy_box(parameters: Option<&BoxCopy>, when: When) -> Result<()> {
+    let copy = parameters.ok_or_else(|| Code::InvalidValue.because("the parameters are null"))?;
+    let place = |side: &BoxSide| match side.array.is_null() {
+        true => Ok(side.memory.at(side.position)),
+        false => Err(Code::InvalidValue.because(format_args!("{:?} is no array", side.array))),
+    };
+    let rows = Rows {
+        to: place(&copy.to)?,
+        from: place(&copy.from)?,
+        extent: copy.extent.0,
+    };
+    rows.copy(copy.direction, when)
+}
+
 /// What to copy.
 struct Rows {
-    to: Pointer,
-    to_pitch: usize,
-    from: Pointer,
-    from_pitch: usize,
-    width: usize,
-    height: usize,
+    to: Place,
+    from: Place,
+    extent: [usize; 3],
 }
 
 /// One checked side of a copy.
@@ -146,14 +186,19 @@ impl End {
 
 impl Rows {
     fn one(to: Pointer, from: Pointer, size: usize) -> Self {
-        Self {
-            to,
-            to_pitch: size,
-            from,
-            from_pitch: size,
-            width: size,
-            height: 1,
-        }
+        Self::flat(Place::rows(to, size), Place::rows(from, size), size, 1)
+    }
+
+    fn flat(to: Place, from: Place, width: usize, height: usize) -> Self {
+        let extent = [width, height, 1];
+        Self { to, from, extent }
+    }
+
+    fn copy_between(self, devices: [i32; 2], when: When) -> Result<()> {
+        devices
+            .into_iter()
+            .try_for_each(|device| Context::get(device).map(drop))?;
+        self.copy(ON_DEVICE, when)
     }
 
     /// Copies with a symbol in place of the pointer on one `side`.
@@ -168,35 +213,31 @@ impl Rows {
             return Err(Code::InvalidMemcpyDirection.because("a symbol is on the device"));
         }
         let pointer = if side == Side::Source {
-            &mut self.from
+            &mut self.from.base
         } else {
-            &mut self.to
+            &mut self.to.base
         };
         let variable = registry::variable(when.stream().resolve()?.context, *pointer)?;
-        variable.check_holds(Pointer(variable.address), offset.saturating_add(self.width))?;
+        variable.check_holds(
+            Pointer(variable.address),
+            offset.saturating_add(self.extent[0]),
+        )?;
         *pointer = Pointer(variable.address + offset as Address);
         self.copy(direction, when)
     }
 
-    fn end(&self, pointer: Pointer, pitch: usize, on_device: bool) -> Result<End> {
-        if self.width > pitch {
+    fn end(&self, place: Place, on_device: bool) -> Result<End> {
+        if self.extent[0] > place.pitch {
             return Err(Code::InvalidPitchValue.because("the rows are wider than their pitch"));
         }
-        let span = ranges::span(pitch, self.width, self.height)?;
+        let (pointer, (region, reach)) = (place.base, place.region(self.extent)?);
         let block = ranges::find(pointer)?;
         match &block {
-            Some(block) => block.check_holds(pointer, span)?,
+            Some(block) => block.check_holds(pointer, reach)?,
             None if on_device || pointer.is_null() => return Err(ranges::unknown(pointer)),
             None => {}
         }
-        Ok(End {
-            region: Region {
-                address: pointer.0,
-                row_pitch: pitch,
-                slice_pitch: span,
-            },
-            block,
-        })
+        Ok(End { region, block })
     }
 
     fn copy(self, direction: Direction, when: When) -> Result<()> {
@@ -205,11 +246,11 @@ impl Rows {
             direction.names_device(Side::Source)?,
             direction.names_device(Side::Target)?,
         );
-        if self.width == 0 || self.height == 0 {
+        if self.extent.contains(&0) {
             return Ok(());
         }
-        let source = self.end(self.from, self.from_pitch, from_device)?;
-        let target = self.end(self.to, self.to_pitch, to_device)?;
+        let source = self.end(self.from, from_device)?;
+        let target = self.end(self.to, to_device)?;
         let ends = [&source, &target];
         let foreign = || {
             ends.iter()
@@ -226,7 +267,7 @@ impl Rows {
         let transfer = Transfer {
             source: source.region,
             target: target.region,
-            extent: [self.width, self.height, 1],
+            extent: self.extent,
             pageable: pageable || crosses,
         };
         let gpus = [source.gpu(), target.gpu()];
@@ -267,13 +308,13 @@ unsafe fn copy_elsewhere(
         [Some(gpu), _] | [_, Some(gpu)] => return unsafe { gpu.copy(transfer) },
         [None, None] => unreachable!("every device reaches the host's memory"),
     };
-    let [width, height, _] = transfer.extent;
+    let [width, height, depth] = transfer.extent;
     let mut buffer = vec![0u8; width.min(RELAY_SIZE)];
     let relay = buffer.as_mut_ptr() as Address;
-    for row in 0..height {
+    for row in 0..height * depth {
         for start in (0..width).step_by(RELAY_SIZE) {
             let size = (width - start).min(RELAY_SIZE);
-            let at = |region: Region| region.row(row, 0) + start as Address;
+            let at = |region: Region| region.row(row % height, row / height) + start as Address;
             // SAFETY: the piece lies in both regions, and fits into the buffer.
             unsafe {
                 source.copy(&Transfer::linear(at(transfer.source), relay, size, true))?;

@@ -23,7 +23,7 @@ entry_points! {
         event.get()?.hold(&*stream.resolve()?, flags);
 }
 
-type EventId = Handle<Event>;
+pub type EventId = Handle<Event>;
 
 const BLOCKING_SYNC: u32 = 0x1;
 const DISABLE_TIMING: u32 = 0x2;
@@ -72,12 +72,18 @@ impl Event {
         self.newest.lock().clone()
     }
 
-    fn record(&self, stream: &Arc<Stream>) -> Result<()> {
-        if stream.context != self.context {
-            return Err(
-                Code::InvalidHandle.because("the event and the stream are on different devices")
-            );
+    fn check_device(&self, stream: &Stream) -> Result<()> {
+        match stream.context == self.context {
+            true => Ok(()),
+            false => {
+                Err(Code::InvalidHandle
+                    .because("the event and the stream are on different devices"))
+            }
         }
+    }
+
+    fn record(&self, stream: &Arc<Stream>) -> Result<()> {
+        self.check_device(stream)?;
         let marker = stream.enqueue_marker(None, self.tracking)?;
         *self.newest.lock() = marker.map(|marker| Record {
             marker,
@@ -136,6 +142,24 @@ impl Event {
         self.outcome(record)?;
         Ok(record.marker.times().ok_or(Code::NotReady)?.ended)
     }
+}
+
+/// Records one event before what `enqueue` adds and one after it, leaving out those that are null.
+pub fn record_around(
+    stream: &Arc<Stream>,
+    events: [EventId; 2],
+    enqueue: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let find = |id: EventId| match id.value() {
+        0 => Ok(None),
+        _ => id
+            .get()
+            .and_then(|event| event.check_device(stream).map(|()| Some(event))),
+    };
+    let (start, stop) = (find(events[0])?, find(events[1])?);
+    start.map_or(Ok(()), |event| event.record(stream))?;
+    enqueue()?;
+    stop.map_or(Ok(()), |event| event.record(stream))
 }
 
 fn elapsed(start: &Event, stop: &Event) -> Result<f32> {

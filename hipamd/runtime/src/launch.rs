@@ -1,8 +1,9 @@
 //! Launching kernels. Once a kernel has run, a launch of it allocates nothing here.
 
 use crate::boundary::{Dim3, Out, Pointer};
-use crate::context::Context;
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, check_flags};
+use crate::event::{self, EventId};
+use crate::function::max_dynamic_shared;
 use crate::module::FunctionId;
 use crate::registry;
 use crate::settings::SETTINGS;
@@ -11,6 +12,7 @@ use rocclr::{Command, Grid, Kernel, KernelInfo, Operation};
 use smallvec::{SmallVec, smallvec};
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 entry_points! {
     __hipPushCallConfiguration(grid: Dim3, block: Dim3, shared: usize, stream: StreamId) =>
@@ -19,21 +21,47 @@ entry_points! {
         pop(grid, block, shared, stream);
     hipLaunchKernel | hipLaunchKernel_spt(
         kernel: Pointer, grid: Dim3, block: Dim3, arguments: Pointer, shared: usize, stream: StreamId,
-    ) => Configuration { grid, block, shared, stream }.launch_registered(kernel, arguments);
+    ) => Configuration { grid, block, shared, stream }.launch_registered(kernel, arguments, None);
     hipModuleLaunchKernel(
         function: FunctionId, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
         shared: u32, stream: StreamId, arguments: Pointer, extra: Pointer,
     ) => {
         let (grid, block) = (Dim3([grid_x, grid_y, grid_z]), Dim3([block_x, block_y, block_z]));
-        Configuration { grid, block, shared: shared as usize, stream }.launch_function(function, arguments, extra)
+        Configuration { grid, block, shared: shared as usize, stream }.launch_function(function, arguments, extra, None)
     };
-    hipFuncGetAttributes(attributes: Out<Attributes>, kernel: Pointer) => attributes.set_with(|| describe(kernel));
+
+    hipExtLaunchKernel(
+        kernel: Pointer, grid: Dim3, block: Dim3, arguments: Pointer, shared: usize, stream: StreamId,
+        start: EventId, stop: EventId, flags: u32,
+    ) => {
+        check_flags(flags, ANY_ORDER)?;
+        Configuration { grid, block, shared, stream }.launch_registered(kernel, arguments, Some([start, stop]))
+    };
+    hipExtModuleLaunchKernel(
+        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: usize,
+        stream: StreamId, arguments: Pointer, extra: Pointer, start: EventId, stop: EventId, flags: u32,
+    ) => {
+        check_flags(flags, ANY_ORDER)?;
+        Configuration::of_threads([x, y, z], [block_x, block_y, block_z], shared, stream)?
+            .launch_function(function, arguments, extra, Some([start, stop]))
+    };
+    hipHccModuleLaunchKernel(
+        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: usize,
+        stream: StreamId, arguments: Pointer, extra: Pointer, start: EventId, stop: EventId,
+    ) => Configuration::of_threads([x, y, z], [block_x, block_y, block_z], shared, stream)?
+        .launch_function(function, arguments, extra, Some([start, stop]));
 }
 
 /// The keys of `hipModuleLaunchKernel`'s list of extra options.
 const BUFFER_POINTER: Pointer = Pointer(1);
 const BUFFER_SIZE: Pointer = Pointer(2);
 const END: Pointer = Pointer(3);
+
+/// Allows a launch to overtake earlier ones, which none does here.
+const ANY_ORDER: u32 = 1;
+
+/// The events to record before and after a kernel. Either may be null.
+type Bracket = Option<[EventId; 2]>;
 
 type ArgumentBlock = SmallVec<[u8; 256]>;
 
@@ -70,13 +98,36 @@ fn pop(grid: Out<Dim3>, block: Out<Dim3>, shared: Out<usize>, stream: Out<Stream
 }
 
 impl Configuration {
-    fn launch_registered(&self, host: Pointer, arguments: Pointer) -> Result<()> {
+    /// From a grid that is measured in threads. A block larger than the grid is cut to it.
+    fn of_threads(
+        threads: [u32; 3],
+        block: [u32; 3],
+        shared: usize,
+        stream: StreamId,
+    ) -> Result<Self> {
+        let block: [u32; 3] = std::array::from_fn(|axis| block[axis].min(threads[axis]));
+        if block.contains(&0) {
+            return Err(Code::InvalidConfiguration.because("the grid or the block is empty"));
+        }
+        if (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) {
+            return Err(Code::InvalidValue.because(format_args!(
+                "{threads:?} threads are no whole number of blocks of {block:?}"
+            )));
+        }
+        Ok(Self {
+            grid: Dim3(std::array::from_fn(|axis| threads[axis] / block[axis])),
+            block: Dim3(block),
+            shared,
+            stream,
+        })
+    }
+
+    fn launch_registered(&self, host: Pointer, arguments: Pointer, bracket: Bracket) -> Result<()> {
         let stream = self.stream.resolve()?;
         let kernel = registry::kernel(stream.context, host)?;
         // SAFETY: the application passed a pointer to each of the kernel's arguments.
-        self.launch(&stream, &kernel, &unsafe {
-            gather(kernel.info(), arguments)
-        }?)
+        let block = unsafe { gather(kernel.info(), arguments) }?;
+        self.launch(&stream, &kernel, &block, bracket)
     }
 
     fn launch_function(
@@ -84,6 +135,7 @@ impl Configuration {
         function: FunctionId,
         arguments: Pointer,
         extra: Pointer,
+        bracket: Bracket,
     ) -> Result<()> {
         let (function, stream) = (function.get()?, self.stream.resolve()?);
         if function.context != stream.context {
@@ -101,10 +153,16 @@ impl Configuration {
                 return Err(Code::InvalidValue.because("the arguments are given twice"));
             }
         };
-        self.launch(&stream, &function.kernel, &block)
+        self.launch(&stream, &function.kernel, &block, bracket)
     }
 
-    fn launch(&self, stream: &Stream, kernel: &Kernel, arguments: &[u8]) -> Result<()> {
+    fn launch(
+        &self,
+        stream: &Arc<Stream>,
+        kernel: &Kernel,
+        arguments: &[u8],
+        bracket: Bracket,
+    ) -> Result<()> {
         let context = stream.context;
         let most = max_dynamic_shared(context, kernel.info());
         if self.shared > most as usize {
@@ -118,18 +176,16 @@ impl Configuration {
             arguments,
             self.shared,
         )?;
-        // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
-        unsafe { stream.enqueue(Command::new(Operation::Launch(launch)), SETTINGS.kernels) }
-            .map(drop)
+        let enqueue = || {
+            // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
+            unsafe { stream.enqueue(Command::new(Operation::Launch(launch)), SETTINGS.kernels) }
+                .map(drop)
+        };
+        match bracket {
+            Some(events) => event::record_around(stream, events, enqueue),
+            None => enqueue(),
+        }
     }
-}
-
-fn max_dynamic_shared(context: &Context, kernel: &KernelInfo) -> u32 {
-    context
-        .device
-        .info()
-        .local_memory_size
-        .saturating_sub(kernel.static_local_size)
 }
 
 /// Lays out the arguments that `list` points to.
@@ -198,36 +254,4 @@ unsafe fn unpack(kernel: &KernelInfo, options: Pointer) -> Result<ArgumentBlock>
         };
     }
     Ok(block)
-}
-
-/// `hipFuncAttributes`.
-#[derive(Debug, Default)]
-#[repr(C)]
-struct Attributes {
-    binary_version: u32,
-    cache_mode: u32,
-    constant_size: usize,
-    private_size: usize,
-    max_dynamic_shared_size: u32,
-    max_block_size: u32,
-    registers: u32,
-    shared_carveout: u32,
-    ptx_version: u32,
-    static_shared_size: usize,
-}
-
-fn describe(host: Pointer) -> Result<Attributes> {
-    let context = Context::current()?;
-    let kernel = registry::kernel(context, host)?;
-    let limits = kernel.limits(context.device)?;
-    let [major, minor] = context.device.info().compute_capability;
-    Ok(Attributes {
-        binary_version: major * 10 + minor,
-        private_size: limits.private_size as usize,
-        max_dynamic_shared_size: max_dynamic_shared(context, kernel.info()),
-        max_block_size: limits.max_group_size,
-        registers: limits.registers,
-        static_shared_size: kernel.info().static_local_size as usize,
-        ..Attributes::default()
-    })
 }

@@ -3,6 +3,7 @@
 use crate::boundary::Out;
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::occupancy;
 use rocclr::{ALIGNMENT, DeviceInfo};
 use std::ffi::c_char;
 
@@ -173,9 +174,7 @@ impl Properties {
             shared_per_block_opt_in: shared,
             host_page_tables: on_host,
             direct_managed_access: on_host,
-            // As many of the largest blocks as are resident at once.
-            blocks_per_multiprocessor: (info.max_resident_items / info.max_group_size.max(1))
-                .max(1),
+            blocks_per_multiprocessor: occupancy::block_slots(info),
             architecture: text(PORTABLE_ARCHITECTURE),
             amd_shared_per_multiprocessor: shared,
             device_language: DEVICE_LANGUAGE,

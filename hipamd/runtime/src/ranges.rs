@@ -131,12 +131,3 @@ pub fn remove_variables(program: &Arc<Program>) {
         |block| matches!(&block.owner, Owner::Program(owner) if Arc::ptr_eq(owner, program)),
     );
 }
-
-/// The bytes from the start of the first of `rows` rows to the end of the last.
-pub fn span(pitch: usize, width: usize, rows: usize) -> Result<usize> {
-    let span = pitch
-        .checked_mul(rows.saturating_sub(1))
-        .and_then(|start| start.checked_add(width));
-    span.filter(|&span| span <= isize::MAX as usize)
-        .ok_or_else(|| Code::InvalidValue.because("the size is beyond the address space"))
-}

@@ -6,6 +6,7 @@ use crate::allocation::{self, ATTACH_GLOBAL};
 use crate::boundary::{Handle, Out, Pointer, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::function::Wishes;
 use crate::ranges::{self, Block, Owner};
 use crate::{module, process};
 use parking_lot::Mutex;
@@ -76,6 +77,8 @@ pub struct Loaded {
     /// By the address of the bundle.
     programs: FxHashMap<Pointer, Arc<Program>>,
     kernels: FxHashMap<Pointer, Kernel>,
+    /// By the kernel's address on the host.
+    pub wishes: FxHashMap<Pointer, Wishes>,
 }
 
 fn register(wrapper: Pointer) -> Result<BinaryId> {
@@ -165,9 +168,10 @@ fn unregister(id: BinaryId) -> Result<()> {
     let managed = binary.managed.lock().clone();
     for context in process::started_contexts() {
         let mut loaded = context.loaded.write();
-        hosts
-            .iter()
-            .for_each(|host| drop(loaded.kernels.remove(host)));
+        hosts.iter().for_each(|host| {
+            loaded.kernels.remove(host);
+            loaded.wishes.remove(host);
+        });
         let program = loaded.programs.remove(&binary.bundle);
         drop(loaded);
         if program.is_some() || !managed.is_empty() {

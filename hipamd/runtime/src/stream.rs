@@ -3,6 +3,7 @@
 use crate::boundary::{Handle, Out, Pointer};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
+use crate::ordered_allocation::Spares;
 use crate::settings::Waits;
 use crate::{process, thread};
 use rocclr::{Command, Operation, Priority, Queue, QueueOptions, Tracking};
@@ -55,6 +56,7 @@ pub enum Kind {
 
 pub struct Stream {
     pub context: &'static Context,
+    pub spares: Spares,
     queue: Queue,
     kind: Kind,
     priority: Priority,
@@ -98,6 +100,7 @@ impl Stream {
         };
         Ok(Arc::new(Self {
             context,
+            spares: Spares::default(),
             queue: Queue::new(context.device, options)?,
             kind,
             priority,

@@ -235,7 +235,8 @@ CASE(every_device_takes_a_turn) {
         int* next;
         OK(hipSetDevice(turn % count));
         OK(hipMalloc(&next, sizeof(int)));
-        OK(hipMemcpy(next, previous, sizeof(int), hipMemcpyDefault));
+        if (turn % 2) OK(hipMemcpyPeer(next, turn % count, previous, (turn - 1) % count, sizeof(int)));
+        else OK(hipMemcpy(next, previous, sizeof(int), hipMemcpyDefault));
         increment<<<1, 1>>>(next);
         increment<<<1, 1>>>(pinned);
         previous = next;
@@ -244,4 +245,117 @@ CASE(every_device_takes_a_turn) {
     OK(hipSetDevice(0));
     OK(hipMemcpy(&result, previous, sizeof result, hipMemcpyDeviceToHost));
     EXPECT(result == 2 * count && *pinned == result);
+}
+
+CASE(peers_copy_without_access) {
+    int count, value = -1;
+    OK(hipGetDeviceCount(&count));
+    OK(hipDeviceCanAccessPeer(&value, 0, count - 1));
+    EXPECT_EQ(value, 0);
+    GIVES(hipErrorInvalidDevice, hipDeviceCanAccessPeer(&value, 0, count));
+    GIVES(hipErrorInvalidDevice, hipDeviceGetP2PAttribute(&value, hipDevP2PAttrAccessSupported, 0, 0));
+    GIVES(hipErrorInvalidDevice, hipDeviceEnablePeerAccess(count - 1, 0));
+    GIVES(hipErrorInvalidValue, hipDeviceEnablePeerAccess(0, 1));
+    GIVES(hipErrorInvalidDevice, hipDeviceDisablePeerAccess(count - 1));
+    Array<int> from(1, 7), to(1);
+    GIVES(hipErrorInvalidDevice, hipMemcpyPeer(to.data, count, from.data, 0, sizeof(int)));
+    OK(hipMemcpyPeerAsync(to.data, 0, from.data, 0, sizeof(int)));
+    EXPECT_EQ(to.read()[0], 7);
+}
+
+CASE(boxes) {
+    static_assert(sizeof(hipMemcpy3DParms) == 160, "AMD's layout");
+    hipExtent whole = make_hipExtent(10, 6, 5);
+    hipPitchedPtr first, second;
+    OK(hipMalloc3D(&first, whole));
+    OK(hipMalloc3D(&second, whole));
+    EXPECT(first.pitch >= 10 && first.xsize == 10 && first.ysize == 6);
+    unsigned char in[5][6][10], out[5][7][11] = {};
+    for (size_t i = 0; i < sizeof in; ++i) in[i / 60][i / 10 % 6][i % 10] = i % 199;
+    auto box = [](hipPitchedPtr to, hipPos to_at, hipPitchedPtr from, hipPos from_at, hipExtent extent) {
+        return hipMemcpy3DParms{nullptr, from_at, from, nullptr, to_at, to, extent, hipMemcpyDefault};
+    };
+    auto upload = box(first, {}, make_hipPitchedPtr(in, 10, 10, 6), {}, whole);
+    auto part = box(second, make_hipPos(4, 3, 1), first, {1, 2, 2}, {5, 2, 3});
+    auto download = box(make_hipPitchedPtr(out, 11, 11, 7), {}, second, {}, whole);
+    OK(hipMemcpy3D(&upload));
+    OK(hipMemset3D(second, 200, whole));
+    OK(hipMemset3DAsync(second, 201, {3, 4, 2}));
+    OK(hipMemcpy3DAsync(&part));
+    OK(hipMemcpy3D(&download));
+    for (int i = 0; i < 5 * 7 * 11; ++i) {
+        int x = i % 11, y = i / 11 % 7, z = i / 77;
+        bool copied = x >= 4 && x < 9 && y >= 3 && y < 5 && z >= 1 && z < 4, outside = x == 10 || y == 6;
+        EXPECT_EQ(out[z][y][x], outside ? 0 : copied ? in[z + 1][y - 1][x - 3] : 200 + (x < 3 && y < 4 && z < 2));
+    }
+
+    for (hipPos beyond : {hipPos{second.pitch - 4, 0, 0}, {0, 5, 0}, {0, 0, 3}, {0, 0, SIZE_MAX}}) {
+        part.dstPos = beyond;
+        GIVES(hipErrorInvalidValue, hipMemcpy3D(&part));
+    }
+    GIVES(hipErrorInvalidValue, hipMemcpy3D(nullptr));
+    GIVES(hipErrorInvalidValue, hipMemset3D(first, 0, {10, 6, 6}));
+    GIVES(hipErrorOutOfMemory, hipMalloc3D(&first, {1 << 30, 1 << 30, 1 << 30}));
+    OK(hipFree(second.ptr));
+}
+
+// Ends only if all its blocks run at once.
+__global__ void __launch_bounds__(200) meet(unsigned* arrived) {
+    __shared__ unsigned seen[256];
+    if (threadIdx.x == 0) {
+        atomicAdd(arrived, 1);
+        while (atomicAdd(arrived, 0) < gridDim.x) {}
+    }
+    seen[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    arrived[1] = seen[blockDim.x - 1 - threadIdx.x] + threadIdx.x;
+}
+
+CASE(occupancy) {
+    hipDeviceProp_t device;
+    OK(hipGetDeviceProperties(&device, 0));
+    int grid, block, blocks, room = device.sharedMemPerBlock - 1024;
+    OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, meet));
+    OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, meet, block, 0));
+    EXPECT(block > 0 && block <= 200 && blocks > 0 && grid == blocks * device.multiProcessorCount);
+    EXPECT(blocks <= device.maxBlocksPerMultiProcessor && blocks * block <= device.maxThreadsPerMultiProcessor);
+    Array<unsigned> arrived(2);
+    meet<<<grid, block>>>(arrived.data);
+    EXPECT(arrived.read() == std::vector<unsigned>{unsigned(grid), block - 1u});
+
+    for (auto [size, shared, expected] : {std::tuple(64, room, 1), {64, room + 1, 0}, {201, 0, 0}}) {
+        OK(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, meet, size, shared, hipOccupancyDefault));
+        EXPECT_EQ(blocks, expected);
+    }
+    OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, meet, room, 50));
+    EXPECT(grid == device.multiProcessorCount && block == 50);
+    OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, meet, [=](int size) { return room + (size > 100); }));
+    EXPECT(grid == device.multiProcessorCount && block == 96);
+    GIVES(hipErrorInvalidValue, hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, meet, 0, 0));
+    GIVES(hipErrorInvalidDeviceFunction, hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, &grid, 1, 0));
+}
+
+CASE(function_attributes_and_cache_wishes) {
+    const void* kernel = (const void*)meet;
+    hipFuncAttributes before, after;
+    OK(hipFuncGetAttributes(&before, kernel));
+    auto shared = hipFuncAttributeMaxDynamicSharedMemorySize, carveout = hipFuncAttributePreferredSharedMemoryCarveout;
+    OK(hipFuncSetAttribute(kernel, shared, 4096));
+    OK(hipFuncSetAttribute(kernel, carveout, 50));
+    GIVES(hipErrorInvalidValue, hipFuncSetAttribute(kernel, shared, before.maxDynamicSharedSizeBytes + 1));
+    GIVES(hipErrorInvalidValue, hipFuncSetAttribute(kernel, carveout, 101));
+    OK(hipFuncGetAttributes(&after, kernel));
+    EXPECT(after.maxDynamicSharedSizeBytes == 4096 && after.preferredShmemCarveout == 50);
+
+    hipFuncCache_t cache;
+    hipSharedMemConfig banks;
+    OK(hipFuncSetCacheConfig(kernel, hipFuncCachePreferL1));
+    OK(hipFuncSetSharedMemConfig(kernel, hipSharedMemBankSizeEightByte));
+    OK(hipDeviceSetCacheConfig(hipFuncCachePreferShared));
+    OK(hipDeviceSetSharedMemConfig(hipSharedMemBankSizeEightByte));
+    OK(hipDeviceGetCacheConfig(&cache));
+    OK(hipDeviceGetSharedMemConfig(&banks));
+    EXPECT(cache == hipFuncCachePreferNone && banks == hipSharedMemBankSizeFourByte);
+    GIVES(hipErrorInvalidValue, hipDeviceSetSharedMemConfig(hipSharedMemConfig(3)));
+    GIVES(hipErrorInvalidDeviceFunction, hipFuncSetCacheConfig(&cache, hipFuncCachePreferL1));
 }

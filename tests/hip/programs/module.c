@@ -1,5 +1,9 @@
 /* Runs the kernel of fixtures/module.hip from the bundle that the argument names. It is plain C,
  * and also compiles as C++. */
+#include <hip/hip_bf16.h>
+#include <hip/hip_complex.h>
+#include <hip/hip_ext.h>
+#include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 
 #define GIVES(expected, call)                                                                        \
@@ -48,6 +52,25 @@ int main(int count, char** arguments) {
     OK(hipModuleGetGlobal(&variable, &size, module, "blocks"));
     OK(hipMemcpyDtoH(&blocks, variable, size));
     assert(blocks == 104);
+
+    int grid, block;
+    OK(hipModuleOccupancyMaxPotentialBlockSize(&grid, &block, function, 0, 64));
+    OK(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block, 0));
+    assert(block == 64 && blocks > 0 && grid % blocks == 0);
+    OK(hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, function, 64, 1 << 30, 0));
+    assert(blocks == 0);
+    GIVES(hipErrorInvalidValue, hipModuleOccupancyMaxPotentialBlockSizeWithFlags(&grid, &block, function, 0, 0, 2));
+
+    /* These count threads, so they run two blocks and one. */
+    hipEvent_t stop;
+    OK(hipEventCreate(&stop));
+    packed.scale = 7;
+    GIVES(hipErrorInvalidValue, hipExtModuleLaunchKernel(function, 100, 1, 1, 64, 1, 1, 0, NULL, list, NULL, NULL, NULL, 0));
+    OK(hipHccModuleLaunchKernel(function, 128, 1, 1, 64, 1, 1, 0, NULL, list, NULL, NULL, NULL));
+    OK(hipExtModuleLaunchKernel(function, 64, 1, 1, 256, 1, 1, 0, NULL, list, NULL, NULL, stop, 0));
+    OK(hipEventSynchronize(stop));
+    OK(hipMemcpyDtoH(&blocks, variable, size));
+    assert(blocks == 107);
 
     /* Each load has its own variables. */
     size = fread(image, 1, sizeof image, fopen(arguments[count - 1], "rb"));

@@ -1,6 +1,8 @@
 // The order of work: streams, events and host functions.
 #include "check.h"
 
+#include <hip/hip_ext.h>
+
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -210,4 +212,51 @@ CASE(launches_nest_in_arguments) {
     count<<<2, 20>>>(inner());
     OK(hipDeviceSynchronize());
     EXPECT_EQ(*number, 43);
+}
+
+CASE(allocation_in_stream_order) {
+    hipStream_t stream = new_stream(hipStreamNonBlocking), other = new_stream(hipStreamNonBlocking);
+    long *results[] = {new_number(), new_number()}, *numbers[2], *apart;
+    // The first launch loads code, which may wait for the device.
+    append<<<1, 1, 0, stream>>>(results[0], 0);
+    Gate gate(stream);
+    for (int round = 0; round < 2; ++round) {
+        OK(hipMallocAsync(&numbers[round], sizeof(long), stream));
+        OK(hipMemsetAsync(numbers[round], 0, sizeof(long), stream));
+        append<<<1, 1, 0, stream>>>(numbers[round], round + 1);
+        OK(hipMemcpyAsync(results[round], numbers[round], sizeof(long), hipMemcpyDefault, stream));
+        OK(hipFreeAsync(numbers[round], stream));
+    }
+    GIVES(hipErrorInvalidValue, hipFreeAsync(numbers[1], stream));
+    GIVES(hipErrorInvalidValue, hipFreeAsync(results[0], stream));
+    OK(hipFreeAsync(nullptr, stream));
+    // Memory whose free is pending serves its own stream again, and no other.
+    OK(hipMallocAsync(&apart, sizeof(long), other));
+    EXPECT(numbers[1] == numbers[0] && apart != numbers[0] && *results[0] == 0);
+    gate.open();
+    OK(hipStreamSynchronize(stream));
+    EXPECT(*results[0] == 1 && *results[1] == 2);
+    OK(hipFree(apart));
+}
+
+CASE(a_launch_records_its_events) {
+    hipStream_t stream = new_stream();
+    hipEvent_t start = new_event(), stop = new_event();
+    long* number = new_number();
+    hipExtLaunchKernelGGL(append, 1, 1, 0, stream, nullptr, nullptr, hipExtAnyOrderLaunch, number, 'a' - 96L);
+    Gate gate(stream);
+    hipExtLaunchKernelGGL(append, 1, 1, 0, stream, start, stop, 0, number, 2.0);
+    OK(hipGetLastError());
+    GIVES(hipErrorNotReady, hipEventQuery(start));
+    gate.open_soon();
+    OK(hipEventSynchronize(stop));
+    EXPECT_EQ(*number, 12);
+    float milliseconds;
+    OK(hipEventElapsedTime(&milliseconds, start, stop));
+
+    OK(hipEventDestroy(stop));
+    hipExtLaunchKernelGGL(append, 1, 1, 0, stream, start, stop, 0, number, 3);
+    GIVES(hipErrorInvalidHandle, hipGetLastError());
+    OK(hipStreamSynchronize(stream));
+    EXPECT_EQ(*number, 12);
 }

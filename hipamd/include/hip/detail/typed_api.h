@@ -1,4 +1,4 @@
-/* C++ overloads of the runtime API that take typed pointers, and variables as symbols. */
+/* C++ overloads of the runtime API that take typed pointers, kernels, and variables as symbols. */
 #pragma once
 
 /* Programs may include the API inside a block of C linkage. */
@@ -6,6 +6,10 @@ extern "C++" {
 
 template <typename T> inline hipError_t hipMalloc(T** pointer, size_t size) {
     return hipMalloc((void**)pointer, size);
+}
+
+template <typename T> inline hipError_t hipMallocAsync(T** pointer, size_t size, hipStream_t stream) {
+    return hipMallocAsync((void**)pointer, size, stream);
 }
 
 template <typename T> inline hipError_t hipMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
@@ -54,6 +58,57 @@ template <typename T>
 inline hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, size_t size, size_t offset,
                                            hipMemcpyKind kind, hipStream_t stream = 0) {
     return hipMemcpyFromSymbolAsync(to, (const void*)&symbol, size, offset, kind, stream);
+}
+
+template <typename Kernel>
+inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Kernel kernel, int block,
+                                                                        size_t shared, unsigned flags) {
+    return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel, block, shared, flags);
+}
+
+template <typename Kernel>
+inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel kernel, int block, size_t shared) {
+    return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block, shared);
+}
+
+template <typename Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSize(int* grid, int* block, Kernel kernel, size_t shared = 0, int limit = 0) {
+    return hipOccupancyMaxPotentialBlockSize(grid, block, (const void*)kernel, shared, limit);
+}
+
+template <typename Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* block, Kernel kernel, size_t shared = 0,
+                                                             int limit = 0, unsigned = 0) {
+    return hipOccupancyMaxPotentialBlockSize(grid, block, kernel, shared, limit);
+}
+
+/* `shared_for` gives the bytes of dynamic shared memory that a block size needs. */
+template <typename Function, typename Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* grid, int* block, Kernel kernel,
+                                                                         Function shared_for, int limit = 0,
+                                                                         unsigned flags = 0) {
+    int device, units, warp, best = 0;
+    hipFuncAttributes attributes;
+    if (!grid || !block || limit < 0) return hipErrorInvalidValue;
+    hipError_t error = hipGetDevice(&device);
+    if (!error) error = hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device);
+    if (!error) error = hipDeviceGetAttribute(&warp, hipDeviceAttributeWarpSize, device);
+    if (!error) error = hipFuncGetAttributes(&attributes, (const void*)kernel);
+    if (error) return error;
+    if (limit == 0 || limit > attributes.maxThreadsPerBlock) limit = attributes.maxThreadsPerBlock;
+    *grid = *block = 0;
+    for (int size = limit, blocks; size > 0; size = (size - 1) / warp * warp) {
+        error = hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, kernel, size, shared_for(size), flags);
+        if (error) return error;
+        if (blocks * size > best) best = blocks * size, *grid = blocks * units, *block = size;
+    }
+    return hipSuccess;
+}
+
+template <typename Function, typename Kernel>
+inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int* grid, int* block, Kernel kernel, Function shared_for,
+                                                                int limit = 0) {
+    return hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(grid, block, kernel, shared_for, limit);
 }
 
 }

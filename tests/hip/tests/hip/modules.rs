@@ -17,7 +17,8 @@ fn runs_everywhere(bundle: &Path) {
     for kind in device_kinds() {
         let output = loader.run().devices(kind).arg(bundle).succeeds();
         assert_eq!(
-            output.stdout, "scale 3, 32 lanes\nscale 5, 32 lanes\ncorrect\n",
+            output.stdout,
+            "scale 3, 32 lanes\nscale 5, 32 lanes\nscale 7, 32 lanes\nscale 7, 32 lanes\ncorrect\n",
             "{output}"
         );
     }
