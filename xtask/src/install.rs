@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::stage::{ICD_FILE, OPENCL_DRIVER};
+use crate::stage::{ICD_FILE, OPENCL_DRIVER, PKG_CONFIG_FILE};
 use crate::tree::{Entry, Tree};
 
 pub struct Layout {
@@ -42,6 +42,13 @@ impl Layout {
                 let driver = self.libdir.join(OPENCL_DRIVER).into_os_string();
                 entry = Entry::Data([driver.into_vec(), b"\n".into()].concat());
             }
+            if path == Path::new(PKG_CONFIG_FILE) {
+                // pkg-config leaves out the system's folders only if they are spelt plainly.
+                let text = String::from_utf8_lossy(entry.bytes())
+                    .replace("${pcfiledir}/../..", &self.prefix.to_string_lossy())
+                    .replace("${pcfiledir}/..", &self.libdir.to_string_lossy());
+                entry = Entry::text(&text);
+            }
             let path = match path.strip_prefix("lib") {
                 Ok(library) => self.libdir.join(library),
                 _ if path.starts_with("etc") && self.prefix == Path::new("/usr") => path,
@@ -77,6 +84,22 @@ mod tests {
         assert_eq!(
             entries[0],
             Entry::Data(b"/usr/lib/arch/libamdocl64.so\n".into())
+        );
+    }
+
+    #[test]
+    fn the_pkg_config_file_names_the_installed_folders() {
+        let mut staged = Tree::default();
+        staged.add(
+            PKG_CONFIG_FILE,
+            Entry::text(include_str!("../../hipamd/lib/pkgconfig/hip.pc")),
+        );
+        let layout = Layout::new("/usr".as_ref(), "lib/arch".as_ref()).unwrap();
+        let (_, placed) = layout.place(staged).into_iter().next().unwrap();
+        assert!(
+            placed
+                .bytes()
+                .starts_with(b"prefix=/usr\nlibdir=/usr/lib/arch\n")
         );
     }
 

@@ -15,6 +15,7 @@ use crate::workspace::{Workspace, variable};
 
 pub const OPENCL_DRIVER: &str = "libamdocl64.so";
 pub const ICD_FILE: &str = "etc/OpenCL/vendors/amdocl64.icd";
+pub const PKG_CONFIG_FILE: &str = "lib/pkgconfig/hip.pc";
 const LIBEXEC: &str = "libexec/clr-rs";
 const COMPILER: &str = "clr-compiler";
 
@@ -33,6 +34,8 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
         stage.add(Path::new(folder).join(name), Entry::Program(program));
     }
     stage.graft("lib", libraries(workspace)?);
+    stage.add("bin/hipconfig", Entry::Link("hipcc".into()));
+    stage.graft("lib", hip_build_files(workspace)?);
     let headers = Tree::read(&workspace.root.join("hipamd/include"))?;
     stage.graft("include", headers);
     stage.add("include/hip/hip_version.h", hip_version_header());
@@ -45,6 +48,20 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let compiler = folder.join(LIBEXEC).join(COMPILER);
     stage.graft(LIBEXEC, builtins::build(workspace, &compiler, rebuild)?);
     stage.mirror(&folder)
+}
+
+/// What CMake and pkg-config read.
+fn hip_build_files(workspace: &Workspace) -> Result<Tree> {
+    let version = rocclr_version::HIP_API.map(|part| part.to_string());
+    let mut files = Tree::default();
+    for (path, entry) in Tree::read(&workspace.root.join("hipamd/lib"))? {
+        let text = String::from_utf8_lossy(entry.bytes());
+        files.add(
+            path,
+            Entry::text(&text.replace("@HIP_VERSION@", &version.join("."))),
+        );
+    }
+    Ok(files)
 }
 
 fn hip_version_header() -> Entry {

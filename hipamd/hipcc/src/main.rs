@@ -1,6 +1,7 @@
 //! The HIP compiler driver: runs clang for the host and for the portable form, then links.
 
 mod compile;
+mod config;
 mod options;
 mod toolchain;
 
@@ -29,11 +30,19 @@ Other options go to clang. HIP_CLANG_PATH names the folder that holds it.
 ";
 
 fn main() -> ExitCode {
-    match run() {
+    let mut words = env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let (name, outcome) = match words.next() {
+        Some(program) if Path::new(&program).ends_with("hipconfig") => (
+            "hipconfig",
+            config::run(&words.collect::<Vec<_>>()).map(|()| true),
+        ),
+        _ => ("hipcc", run()),
+    };
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("hipcc: error: {error:#}");
+            eprintln!("{name}: error: {error:#}");
             ExitCode::FAILURE
         }
     }
@@ -48,11 +57,7 @@ fn run() -> Result<bool> {
     }
     let toolchain = Toolchain::find()?;
     if options.version {
-        let [major, minor, patch] = rocclr_version::HIP_API;
-        println!(
-            "HIP version: {major}.{minor}.{patch}-clr-rs-{}",
-            rocclr_version::PROJECT
-        );
+        println!("HIP version: {}", config::version());
         return Ok(toolchain.clang().arg("--version").status()?.success());
     }
     if options.sources.is_empty() && !(options.has_link_inputs && options.goal == Goal::Link) {

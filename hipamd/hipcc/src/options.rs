@@ -71,6 +71,8 @@ pub struct Options {
     /// There is a file or a library to link, besides the sources.
     pub has_link_inputs: bool,
     pub host_only: bool,
+    /// Sources are HIP even after `-x c++`, which CMake adds to those with another ending.
+    cxx_is_hip: bool,
     pub version: bool,
     pub help: bool,
 }
@@ -105,6 +107,11 @@ impl Options {
                 language = Some(value()).filter(|language| language != "none");
             } else {
                 options.add_option(&name, words)?;
+            }
+        }
+        for source in &mut options.sources {
+            if options.cxx_is_hip && source.language == "c++" {
+                source.language = "hip".into();
             }
         }
         let one_each = !matches!(options.goal, Goal::Link | Goal::Syntax);
@@ -157,6 +164,7 @@ impl Options {
                 self.host.extend(words);
             }
             "--cuda-host-only" | "--offload-host-only" => self.host_only = true,
+            "--requires-hipcc" => self.cxx_is_hip = true,
             "--version" => self.version = true,
             "--help" | "-h" => self.help = true,
             "-fgpu-rdc" => {

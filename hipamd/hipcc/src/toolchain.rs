@@ -19,12 +19,7 @@ pub struct Toolchain {
 impl Toolchain {
     /// Looks in `HIP_CLANG_PATH`, or else in `PATH`, and around the running program.
     pub fn find() -> Result<Self> {
-        let program = env::current_exe().context("cannot find the path of hipcc itself")?;
-        let prefix = program
-            .ancestors()
-            .nth(2)
-            .unwrap_or(Path::new("/"))
-            .to_owned();
+        let prefix = prefix()?;
         let chosen = env::var_os("HIP_CLANG_PATH").filter(|folder| !folder.is_empty());
         let folders: Vec<PathBuf> = match &chosen {
             Some(folder) => vec![folder.into()],
@@ -46,6 +41,10 @@ impl Toolchain {
             ),
         })?;
         Ok(Self { clang, prefix })
+    }
+
+    pub fn clang_folder(&self) -> &Path {
+        self.clang.parent().unwrap_or(Path::new("."))
     }
 
     /// A run of clang. One command line feeds several of them, so each may leave arguments unused.
@@ -114,6 +113,12 @@ impl Toolchain {
     fn in_system_folder(&self) -> bool {
         self.prefix == Path::new("/usr")
     }
+}
+
+/// The root of the install tree that holds the running program.
+pub fn prefix() -> Result<PathBuf> {
+    let program = env::current_exe().context("cannot find the path of hipcc itself")?;
+    Ok(program.ancestors().nth(2).unwrap_or(Path::new("/")).into())
 }
 
 fn has_our_version(clang: &Path) -> bool {

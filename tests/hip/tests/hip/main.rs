@@ -2,6 +2,7 @@
 //!
 //! A compile takes seconds, so a test builds one program and runs all its cases.
 
+mod build_systems;
 mod hipcc;
 mod kernels;
 mod modules;

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer C CXX)
+
+find_package(hip 99 QUIET)
+if(hip_FOUND)
+  message(FATAL_ERROR "HIP ${hip_VERSION} passed for version 99")
+endif()
+find_package(hip 6.0 REQUIRED)
+
+add_executable(query query.c)
+target_link_libraries(query hip::host)
+
+set(example ../../../../hipamd/examples/saxpy.hip)
+set_source_files_properties(${example} PROPERTIES LANGUAGE CXX)
+add_executable(saxpy ${example})
+target_link_libraries(saxpy hip::device)
