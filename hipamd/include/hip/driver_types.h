@@ -1,5 +1,7 @@
 /* Types that describe memory and copies. */
 #pragma once
+/* Programs test for this, as they test for the guard of CUDA's header. */
+#define HIP_INCLUDE_HIP_DRIVER_TYPES_H
 
 #include <hip/hip_common.h>
 

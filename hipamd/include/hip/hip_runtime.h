@@ -1,5 +1,7 @@
 /* All of HIP: the runtime API and, in a HIP source, the device language. */
 #pragma once
+/* Programs test for this, as they test for the guard of CUDA's header. */
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_H
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>

@@ -1,5 +1,7 @@
 /* The HIP runtime API, for C and C++. It declares exactly what libamdhip64 exports. */
 #pragma once
+/* Programs test for this, as they test for the guard of CUDA's header. */
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
 #include <stddef.h>
 #include <stdint.h>
