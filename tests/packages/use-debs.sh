@@ -3,7 +3,7 @@
 # it is installed, so that a later one cannot make up for a missing dependency.
 set -eu
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive
-ours='rocclr rocm-opencl rocm-opencl-dev hip-runtime-amd hip-dev'
+ours='rocclr rocm-opencl rocm-opencl-dev hip-runtime-amd hip-dev hipify'
 
 fail() {
     echo "FAILED: $*" >&2
@@ -35,6 +35,12 @@ useradd --create-home tester
 chmod -R a+rX /srv/repository
 echo 'deb [trusted=yes] file:/srv/repository ./' >/etc/apt/sources.list.d/clr-rs.list
 apt_get update
+
+apt_get install hipify
+! installed rocclr || fail 'hipify pulled in the runtime'
+echo 'cudaFree(0);' >/tmp/example.cu
+as_user hipify-perl /tmp/example.cu
+printed '^hipFree' || fail 'hipify translated nothing'
 
 ! installed ocl-icd-libopencl1 || fail 'the root is not clean'
 apt_get install rocm-opencl

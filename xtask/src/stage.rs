@@ -20,7 +20,24 @@ const LIBEXEC: &str = "libexec/clr-rs";
 const COMPILER: &str = "clr-compiler";
 
 /// Each program's folder and name, which is also the name of its crate.
-const PROGRAMS: [(&str, &str); 3] = [("bin", "clr"), ("bin", "hipcc"), (LIBEXEC, COMPILER)];
+const PROGRAMS: [(&str, &str); 4] = [
+    ("bin", "clr"),
+    ("bin", "hipcc"),
+    ("bin", "hipify"),
+    (LIBEXEC, COMPILER),
+];
+/// The names of AMD's tools, which hipify answers to.
+const HIPIFY_NAMES: [&str; 9] = [
+    "hipify-perl",
+    "hipify-clang",
+    "hipify-cmakefile",
+    "hipexamine",
+    "hipexamine.sh",
+    "hipexamine-perl.sh",
+    "hipconvertinplace",
+    "hipconvertinplace.sh",
+    "hipconvertinplace-perl.sh",
+];
 
 pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let crates = PROGRAMS.iter().map(|(_, name)| *name);
@@ -33,6 +50,10 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
         let program = tree::contents(&workspace.artifact(name))?;
         stage.add(Path::new(folder).join(name), Entry::Program(program));
     }
+    for name in HIPIFY_NAMES {
+        stage.add(Path::new("bin").join(name), Entry::Link("hipify".into()));
+    }
+    stage.graft("share", Tree::read(&workspace.root.join("hipify/share"))?);
     stage.graft("lib", libraries(workspace)?);
     stage.add("bin/hipconfig", Entry::Link("hipcc".into()));
     stage.graft("lib", hip_build_files(workspace)?);
