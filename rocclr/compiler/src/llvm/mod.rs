@@ -20,7 +20,7 @@ mod module;
 mod types;
 mod value;
 
-pub use builder::Builder;
+pub use builder::{Builder, CountedLoop};
 pub use global::Slot;
 pub use llvm_sys::{LLVMIntPredicate as Predicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
 pub use machine::Machine;

@@ -4,7 +4,7 @@
 //! really do part, the code enters a masked copy of the blocks up to the point where they join.
 
 use super::Emitter;
-use super::group::Barriers;
+use super::barriers::Barriers;
 use super::values::Variable;
 use crate::cpu::vector::schedule::{Flow, Schedule, Step, Waiting};
 use crate::cpu::vector::shape::Shape;

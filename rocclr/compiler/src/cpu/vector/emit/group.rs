@@ -5,44 +5,26 @@
 //! frame holds which region is next, its lanes that have not returned, and its live values.
 
 use super::Emitter;
+use super::barriers::{Barriers, FINISHED};
 use super::control::Region;
-use super::each_lane::in_memory;
-use super::values::Variable;
+use super::runs::may_be_adjacent;
+use crate::cpu::Compiled;
 use crate::cpu::primitives::Primitive;
-use crate::cpu::vector::flatten::is_harmless;
 use crate::cpu::vector::packing::Packing;
 use crate::cpu::vector::schedule::Flow;
 use crate::cpu::vector::source::Source;
-use crate::cpu::{Compiled, item};
-use crate::llvm::{Block, Builder, Opcode, Predicate, Slot, Type, Value};
+use crate::llvm::{Block, Builder, CountedLoop, Predicate, Slot, Type, Value};
 use fixedbitset::FixedBitSet;
-use rocclr_format::cpu::{Context, Failure, Granularity, SCRATCH_ALIGN};
+use rocclr_format::cpu::{Context, Granularity, SCRATCH_ALIGN};
 use std::collections::{BTreeSet, HashMap};
 use std::mem::offset_of;
 
-/// A packet's next region once all its lanes have returned.
-const FINISHED: i64 = -1;
-
-/// A value of up to this many instructions is computed again after a barrier, and not saved.
-const RECOMPUTE_LIMIT: usize = 12;
+const CACHE_LINE: i64 = 64;
 
 /// Emitting blocks both with and without a mask may add a region's own size and a little, but no
 /// more than the limit, since compile time grows faster than the code.
 const COPIES_FLOOR: usize = 600;
 const COPIES_LIMIT: usize = 1500;
-
-/// The layout of a packet's state in its frame.
-pub struct Barriers {
-    /// The blocks that end at one.
-    blocks: Vec<usize>,
-    /// The offset of the next region's number, which is followed by the lanes.
-    header: i64,
-    /// The offset of each part of each value that is saved.
-    saved: HashMap<Value, Vec<i64>>,
-    end: u64,
-    /// A slot with the number of the barrier that the running packet has arrived at.
-    arrival: Value,
-}
 
 /// Fills in `entry`. `private_size` bytes of each packet's frame are taken.
 pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u64) -> Compiled {
@@ -83,6 +65,8 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
     };
     let extent = packing.extent(&e.b, size);
     let [x, y, z] = [0, 1, 2].map(|d| field(&e.b, offset_of!(Context, group_id), d));
+    e.position
+        .extend([(Primitive::GroupId(1), y), (Primitive::GroupId(2), z)]);
     let barriers = Barriers::lay_out(&e, private_size);
     let frame_size = barriers.end.next_multiple_of(if private_size > 0 {
         SCRATCH_ALIGN as u64
@@ -99,17 +83,16 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
         barriers,
         extent,
         tails: packing.has_tails(),
+        first_group: x,
+        group_count: field(&e.b, offset_of!(Context, run), 0),
+        sweeps_rows: only_streams(source),
         frames,
         frame_step: packet_frame_size as i64,
         frame: e.prologue.alloca(Type::ptr()),
         unfinished: e.prologue.alloca(Type::int(1)),
     };
 
-    let groups =
-        e.b.open_loop("group", field(&e.b, offset_of!(Context, run), 0), 1);
-    let ids = [e.b.add(x, groups.counter), y, z];
-    e.position
-        .extend((0..3).map(|d| (Primitive::GroupId(d), ids[d])));
+    let groups = (!packets.sweeps_rows).then(|| packets.open_groups(&mut e));
     packets.round(&mut e, |e, end| packets.start(e, end));
     if !packets.barriers.blocks.is_empty() {
         let [test, round, done] = ["", "round", ""].map(|name| e.b.new_block(name));
@@ -121,7 +104,7 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
         e.b.jump(test);
         e.b.move_to(done);
     }
-    e.b.close_loop(groups);
+    groups.into_iter().for_each(|groups| e.b.close_loop(groups));
     e.b.ret(None);
     Compiled {
         entry,
@@ -137,6 +120,10 @@ struct Packets<'a> {
     barriers: Barriers,
     extent: [Value; 3],
     tails: bool,
+    first_group: Value,
+    group_count: Value,
+    /// A row of every group runs before the next row of any.
+    sweeps_rows: bool,
     frames: Value,
     frame_step: i64,
     /// Slots for the running packet's frame, and for whether any packet has stopped at a barrier.
@@ -144,7 +131,37 @@ struct Packets<'a> {
     unfinished: Value,
 }
 
+/// Whether a kernel just reads and writes along rows. Its groups then have nothing to keep in the
+/// cache and cannot tell when they run, and the CPU prefetches long rows far better than tiles.
+fn only_streams(source: &Source) -> bool {
+    let is_plain = |instruction: Value| match (instruction.address(), Primitive::of(instruction)) {
+        _ if instruction.is_atomic() || instruction.is_volatile() => false,
+        (Some(address), _) => match source.shape(address).linear() {
+            Some(linear) => linear.stride.abs() <= CACHE_LINE,
+            None => may_be_adjacent(source, address),
+        },
+        (_, Some(primitive)) => primitive.is_constant() && primitive != Primitive::Local,
+        _ => instruction.callee().is_none_or(Value::is_pure),
+    };
+    source.cfg.loops.is_empty()
+        && source
+            .cfg
+            .blocks
+            .iter()
+            .flat_map(|block| block.instructions())
+            .all(is_plain)
+}
+
 impl Packets<'_> {
+    fn open_groups(&self, e: &mut Emitter) -> CountedLoop {
+        let groups = e.b.open_loop("group", self.group_count, 1);
+        e.position.insert(
+            Primitive::GroupId(0),
+            e.b.add(self.first_group, groups.counter),
+        );
+        groups
+    }
+
     /// Emits a loop over the packets. `body` emits one packet's turn, which ends at the block it is given.
     fn round(&self, e: &mut Emitter, body: impl FnOnce(&mut Emitter, Block)) {
         let (int, flag) = (Type::int(32), Type::int(1));
@@ -152,6 +169,7 @@ impl Packets<'_> {
         e.b.store(flag.zero(), self.unfinished);
         let z = e.b.open_loop("z", self.extent[2], 1);
         let y = e.b.open_loop("y", self.extent[1], 1);
+        let groups = self.sweeps_rows.then(|| self.open_groups(e));
         let x = e.b.open_loop("packet", self.extent[0], e.width.into());
         let frame = e.b.load(Type::ptr(), self.frame);
         e.position.extend([
@@ -175,8 +193,9 @@ impl Packets<'_> {
             );
             b.store(b.at(frame, self.frame_step), self.frame);
         }
-        [x, y, z]
+        [Some(x), groups, Some(y), Some(z)]
             .into_iter()
+            .flatten()
             .for_each(|counted| b.close_loop(counted));
     }
 
@@ -245,157 +264,5 @@ impl Packets<'_> {
             unemitted: BTreeSet::new(),
         }
         .emit(start, lanes);
-    }
-}
-
-/// The instructions that give a value from the packet's position alone, operands first; `None` if
-/// there are none or too many.
-fn recipe(source: &Source, value: Value) -> Option<Vec<Value>> {
-    let (mut steps, mut pending) = (Vec::new(), vec![value]);
-    while let Some(step) = pending.pop() {
-        let is_fixed_load = step.is(Opcode::LLVMLoad)
-            && step.has_metadata("invariant.load")
-            && source.shape(step).is_uniform();
-        if steps.len() == RECOMPUTE_LIMIT
-            || !(is_harmless(step) || is_fixed_load)
-            || step.is(Opcode::LLVMFreeze)
-        {
-            return None;
-        }
-        steps.push(step);
-        pending.extend(
-            step.operands()
-                .into_iter()
-                .filter(|operand| operand.opcode().is_some()),
-        );
-    }
-    steps.reverse();
-    Some(steps)
-}
-
-impl Barriers {
-    fn lay_out(e: &Emitter, start: u64) -> Self {
-        let source = e.source;
-        let blocks: Vec<_> = (0..source.cfg.blocks.len())
-            .filter(|&block| source.ends_at_barrier(block))
-            .collect();
-        let header = start.next_multiple_of(8);
-        let (mut end, mut saved) = (
-            if blocks.is_empty() { start } else { header + 8 },
-            HashMap::new(),
-        );
-        for value in blocks
-            .iter()
-            .flat_map(|&block| source.liveness.live_at(source.cfg.successors[block][0]))
-        {
-            if saved.contains_key(&value) || recipe(source, value).is_some() {
-                continue;
-            }
-            let mut place = |ty| {
-                let ty = Self::saved_type(ty);
-                let offset = end.next_multiple_of(source.module.align_of(ty).min(64).into());
-                end = offset + source.module.size_of(ty);
-                offset as i64
-            };
-            saved.insert(
-                value,
-                e.part_types(value).into_iter().map(&mut place).collect(),
-            );
-        }
-        Self {
-            blocks,
-            header: header as i64,
-            saved,
-            end,
-            arrival: e.prologue.alloca(Type::int(32)),
-        }
-    }
-
-    fn saved_type(part: Type) -> Type {
-        if part.is_vector() {
-            in_memory(part.scalar()).vector(part.length())
-        } else {
-            part
-        }
-    }
-
-    /// Stops the active lanes at the barrier that ends `block`, in a region made of `region`.
-    pub fn arrive(&self, e: &mut Emitter, block: usize, region: &FixedBitSet) {
-        let (source, int, frame) = (e.source, Type::int(32), e.position[&Primitive::Frame]);
-        // The frame has room for one set of values only.
-        let is_first = e.b.icmp(
-            Predicate::LLVMIntEQ,
-            e.b.load(int, self.arrival),
-            int.constant(FINISHED),
-        );
-        e.usually(
-            is_first,
-            |_| Vec::new(),
-            |e| {
-                item::fail(
-                    source.module,
-                    &e.b,
-                    e.position[&Primitive::Context],
-                    Failure::DivergentBarrier,
-                    None,
-                );
-                Vec::new()
-            },
-        );
-        let number = self
-            .blocks
-            .iter()
-            .position(|&barrier| barrier == block)
-            .expect("every barrier is listed");
-        e.b.store(int.constant(number as i64), self.arrival);
-        e.b.store(
-            e.b.resize(e.bits(e.active()), int),
-            e.b.at(frame, self.header + 4),
-        );
-        for value in source.liveness.live_at(source.cfg.successors[block][0]) {
-            let may_have_changed = source
-                .cfg
-                .place(value.block())
-                .is_some_and(|home| region.contains(home));
-            let Some(offsets) = self.saved.get(&value).filter(|_| may_have_changed) else {
-                continue;
-            };
-            for (part, &offset) in e.parts(value).into_iter().zip(offsets) {
-                let stored = e.converted(part, Self::saved_type(part.ty()).scalar());
-                e.b.store(stored, e.b.at(frame, offset))
-                    .aligned(source.module.align_of(stored.ty()).min(64));
-            }
-        }
-    }
-
-    /// Brings back the values that are live at the start of a region.
-    fn restore(&self, e: &mut Emitter, start: usize) {
-        let (source, frame) = (e.source, e.position[&Primitive::Frame]);
-        e.mask = None;
-        e.current.clear();
-        for value in source.liveness.live_at(start) {
-            let Some(offsets) = self.saved.get(&value) else {
-                recipe(source, value)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|step| e.instruction(step));
-                continue;
-            };
-            let load = |(part, &offset): (Type, &i64)| {
-                let ty = Self::saved_type(part);
-                e.converted(
-                    e.b.load(ty, e.b.at(frame, offset))
-                        .aligned(source.module.align_of(ty).min(64)),
-                    part.scalar(),
-                )
-            };
-            let parts: Vec<_> = e
-                .part_types(value)
-                .into_iter()
-                .zip(offsets)
-                .map(load)
-                .collect();
-            e.write(Variable::Value(value), &parts);
-        }
     }
 }

@@ -5,6 +5,7 @@
 //! and without a mask.
 
 mod arithmetic;
+mod barriers;
 mod control;
 mod each_lane;
 mod group;

@@ -7,7 +7,7 @@ use crate::cpu::x86;
 use crate::llvm::{Opcode, Predicate, Type, Value};
 
 /// Conditions are followed through this many levels of `and` and `or`.
-const DEPTH: u32 = 3;
+const DEPTH: u32 = 6;
 
 /// Tests that, when true, show that a condition holds in all lanes or in none.
 pub struct Agreement {
