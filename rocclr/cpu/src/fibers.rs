@@ -1,11 +1,12 @@
 //! The per-work-item path: each work-item runs on a stack of its own until it must meet others.
 
+use crate::stacks::{FiberStack, Stacks};
 use crate::tuning::FIBER_STACK;
-use corosensei::stack::{DefaultStack, Stack};
+use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use rocclr_core::{Error, Result, WAVE_SIZE};
 use rocclr_format::cpu::{Context, Descriptor, Granularity, Meeting};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::cmp::Reverse;
 
 /// A call to `Context::meet`.
@@ -30,7 +31,7 @@ enum State {
 }
 
 struct Fiber {
-    coroutine: Coroutine<u64, Option<Request>, (), DefaultStack>,
+    coroutine: Coroutine<u64, Option<Request>, (), FiberStack>,
     stack_base: usize,
     local_id: [u32; 3],
     state: State,
@@ -39,11 +40,6 @@ struct Fiber {
 thread_local! {
     /// Null outside a fiber.
     static RUNNING: Cell<*const Suspender> = const { Cell::new(std::ptr::null()) };
-    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
-}
-
-pub fn prepare_thread() {
-    SPARE_STACKS.with(|_| ());
 }
 
 /// The kernel failed; the launch has the reason.
@@ -76,33 +72,27 @@ pub fn abandon() {
     suspend(None);
 }
 
+impl Drop for Fiber {
+    fn drop(&mut self) {
+        // SAFETY: nothing on the stack needs dropping.
+        unsafe { self.coroutine.force_reset() };
+    }
+}
+
 impl Fiber {
-    fn new(
-        descriptor: &Descriptor,
-        local_id: [u32; 3],
-        body: impl FnOnce() + 'static,
-    ) -> Result<Self> {
-        let size = FIBER_STACK + descriptor.frame_size as usize;
-        let spare = SPARE_STACKS
-            .try_with(|stacks| stacks.borrow_mut().pop())
-            .ok()
-            .flatten();
-        let stack = match spare.filter(|stack| stack.base().get() - stack.limit().get() >= size) {
-            Some(stack) => stack,
-            None => DefaultStack::new(size).map_err(|_| Error::OutOfMemory)?,
-        };
+    fn new(stack: FiberStack, local_id: [u32; 3], body: impl FnOnce() + 'static) -> Self {
         let stack_base = stack.base().get();
         let coroutine = Coroutine::with_stack(stack, |suspender, _| {
             RUNNING.set(suspender);
             body();
             RUNNING.set(std::ptr::null());
         });
-        Ok(Self {
+        Self {
             coroutine,
             stack_base,
             local_id,
             state: State::Ready(0),
-        })
+        }
     }
 
     /// # Safety
@@ -115,13 +105,6 @@ impl Fiber {
             CoroutineResult::Return(()) => State::Done,
         };
         Ok(())
-    }
-
-    fn recycle(mut self) {
-        // SAFETY: nothing on the stack needs dropping.
-        unsafe { self.coroutine.force_reset() };
-        let _ =
-            SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().push(self.coroutine.into_stack()));
     }
 
     fn waits_for(&self, meeting: Meeting) -> bool {
@@ -147,11 +130,17 @@ impl Fiber {
     }
 }
 
-/// Runs the groups that `context` names, until one fails.
+/// Runs the groups that `context` names, until one fails here or `has_failed` says that one has
+/// elsewhere.
 ///
 /// # Safety
 /// `context` is valid for the kernel.
-pub unsafe fn run_groups(descriptor: &Descriptor, context: *mut Context) -> Result<()> {
+pub unsafe fn run_groups(
+    descriptor: &Descriptor,
+    context: *mut Context,
+    stacks: &mut Stacks,
+    has_failed: &dyn Fn() -> bool,
+) -> Result<()> {
     // SAFETY: the context is only reached through this pointer from here on, by one fiber at a time.
     let Context {
         group_size: [width, height, depth],
@@ -168,34 +157,45 @@ pub unsafe fn run_groups(descriptor: &Descriptor, context: *mut Context) -> Resu
     let entry = descriptor.entry;
     // SAFETY: the caller vouches for the context.
     let run_item = move || unsafe { entry(context, args, local, std::ptr::null_mut()) };
+    let meets = descriptor.granularity == Granularity::MeetingItem;
+    let count = if meets { local_ids().count() } else { 1 };
+    stacks.reserve(count, FIBER_STACK + descriptor.frame_size as usize)?;
     for x in group_id[0]..group_id[0] + run {
         // SAFETY: as above.
         unsafe { (*context).group_id[0] = x };
-        let mut fibers = match descriptor.granularity {
-            Granularity::MeetingItem => local_ids()
-                .map(|id| Fiber::new(descriptor, id, run_item))
-                .collect::<Result<_>>()?,
-            _ => vec![Fiber::new(descriptor, [0; 3], move || {
+        let mut fibers = match meets {
+            true => local_ids()
+                .zip(0..)
+                .map(|(id, index)| Fiber::new(stacks.get(index), id, run_item))
+                .collect(),
+            false => vec![Fiber::new(stacks.get(0), [0; 3], move || {
                 for id in local_ids() {
                     // SAFETY: as above.
                     unsafe { (*context).local_id = id };
                     run_item();
                 }
-            })?],
+            })],
         };
         // SAFETY: as above.
-        let outcome = unsafe { run_group(&mut fibers, context) };
-        fibers.into_iter().for_each(Fiber::recycle);
-        if outcome.is_err() {
+        if unsafe { run_group(&mut fibers, context, has_failed) }.is_err() {
             break;
         }
     }
-    Ok(())
+    match stacks.have_overflowed(count) {
+        true => Err(Error::Fault(
+            "clr-rs: a work-item's stack overflowed".into(),
+        )),
+        false => Ok(()),
+    }
 }
 
 /// # Safety
 /// `context` is the one that the fibers run in.
-unsafe fn run_group(fibers: &mut [Fiber], context: *mut Context) -> Result<(), Failed> {
+unsafe fn run_group(
+    fibers: &mut [Fiber],
+    context: *mut Context,
+    has_failed: &dyn Fn() -> bool,
+) -> Result<(), Failed> {
     while !fibers
         .iter()
         .all(|fiber| matches!(fiber.state, State::Done))
@@ -224,8 +224,9 @@ unsafe fn run_group(fibers: &mut [Fiber], context: *mut Context) -> Result<(), F
             .iter_mut()
             .filter(|fiber| fiber.waits_for(released))
             .for_each(|fiber| fiber.state = State::Ready(0));
-        if polling {
-            std::hint::spin_loop();
+        // What they wait for may never come.
+        if polling && has_failed() {
+            return Err(Failed);
         }
     }
     Ok(())

@@ -118,7 +118,9 @@ impl Job {
     fn run(&self, pieces: Range<u64>) {
         match &self.task {
             Task::Launch(kernel) => {
-                if let Err(error) = x86::with_default_float_mode(|| kernel.run(pieces)) {
+                if let Err(error) = x86::with_default_float_mode(|| {
+                    kernel.run(pieces, &|| self.error.get().is_some())
+                }) {
                     self.error.get_or_init(|| {
                         eprintln!("{error}");
                         error

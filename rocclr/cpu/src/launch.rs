@@ -2,7 +2,8 @@
 
 use crate::fibers;
 use crate::module::CpuFunction;
-use rocclr_core::{Address, Error, Grid, Kernel, Launch, Result};
+use crate::stacks::Stacks;
+use rocclr_core::{Address, Error, Grid, Launch, Result};
 use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
 };
@@ -13,8 +14,9 @@ use std::ops::Range;
 
 /// A launch, with all that is needed to run it.
 pub struct KernelRun {
-    /// Keeps the code and the table of variables alive.
-    kernel: Kernel,
+    /// Like the code and the table of variables, it is the core's to keep alive. Were the last
+    /// reference here, a library could be unloaded under the pool's lock.
+    name: *const str,
     descriptor: Descriptor,
     variables: Address,
     printf: Address,
@@ -23,13 +25,25 @@ pub struct KernelRun {
     dynamic_local_size: u32,
 }
 
+// SAFETY: the name is only read.
+unsafe impl Send for KernelRun {}
+// SAFETY: as above.
+unsafe impl Sync for KernelRun {}
+
 #[repr(C, align(256))]
 #[derive(Clone)]
 struct Line([u8; SCRATCH_ALIGN]);
 
-thread_local! {
+/// The memory that a thread runs groups in.
+#[derive(Default)]
+struct Scratch {
     /// The argument block, local memory and frames, with a margin after each.
-    static SCRATCH: RefCell<Vec<Line>> = const { RefCell::new(Vec::new()) };
+    lines: Vec<Line>,
+    stacks: Stacks,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
     static FAILURE: Cell<Option<(Failure, String)>> = const { Cell::new(None) };
 }
 
@@ -42,7 +56,7 @@ impl KernelRun {
     pub fn new(launch: &Launch) -> Self {
         let function = CpuFunction::of(launch);
         Self {
-            kernel: launch.kernel.clone(),
+            name: launch.kernel.info().name.as_str(),
             descriptor: function.descriptor,
             variables: function.module.variables.as_ptr() as Address,
             printf: launch.printf_address(),
@@ -64,8 +78,8 @@ impl KernelRun {
     }
 
     /// Runs the groups with these linear indices, in order.
-    pub fn run(&self, groups: Range<u64>) -> Result<()> {
-        let run = |scratch: &mut Vec<Line>| {
+    pub fn run(&self, groups: Range<u64>, has_failed: &dyn Fn() -> bool) -> Result<()> {
+        let run = |Scratch { lines, stacks }: &mut Scratch| {
             let local_size = self.descriptor.static_local_size + u64::from(self.dynamic_local_size);
             let [args, local, frames] = [
                 self.args.len(),
@@ -74,10 +88,10 @@ impl KernelRun {
             ]
             .map(|size| (size + SCRATCH_MARGIN).div_ceil(SCRATCH_ALIGN));
             // The contents are never read as Rust values, so the spare capacity serves.
-            scratch
+            lines
                 .try_reserve_exact(args + local + frames)
                 .map_err(|_| Error::OutOfMemory)?;
-            let start = scratch.as_mut_ptr();
+            let start = lines.as_mut_ptr();
             // SAFETY: the three parts lie in what was just reserved, and are what the code expects.
             unsafe {
                 start
@@ -88,13 +102,15 @@ impl KernelRun {
                     start.cast(),
                     start.add(args).cast(),
                     start.add(args + local).cast(),
+                    stacks,
+                    has_failed,
                 )
             }
         };
         // A thread that waits in an exit handler has lost its thread-local storage.
         SCRATCH
             .try_with(|scratch| run(&mut scratch.borrow_mut()))
-            .unwrap_or_else(|_| run(&mut Vec::new()))
+            .unwrap_or_else(|_| run(&mut Scratch::default()))
     }
 
     /// # Safety
@@ -105,6 +121,8 @@ impl KernelRun {
         args: *const u8,
         local: *mut u8,
         frames: *mut u8,
+        stacks: &mut Stacks,
+        has_failed: &dyn Fn() -> bool,
     ) -> Result<()> {
         let grid = &self.grid;
         let mut context = Context {
@@ -133,7 +151,7 @@ impl KernelRun {
             unsafe {
                 match self.descriptor.granularity {
                     Granularity::Groups => (self.descriptor.entry)(&context, args, local, frames),
-                    _ => fibers::run_groups(&self.descriptor, &mut context)?,
+                    _ => fibers::run_groups(&self.descriptor, &mut context, stacks, has_failed)?,
                 }
             }
             if let Ok(Some((failure, details))) = FAILURE.try_with(Cell::take) {
@@ -145,7 +163,8 @@ impl KernelRun {
     }
 
     fn explain(&self, failure: Failure, details: &str) -> Error {
-        let name = &self.kernel.info().name;
+        // SAFETY: the launch is still running.
+        let name = unsafe { &*self.name };
         match failure {
             Failure::Assertion => Error::Assertion(format!("{details} (in kernel {name})")),
             Failure::Trap => Error::Fault(format!("clr-rs: kernel {name} trapped")),

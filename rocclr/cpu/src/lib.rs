@@ -8,6 +8,7 @@ mod memory;
 mod module;
 mod pool;
 mod queue;
+mod stacks;
 mod tuning;
 mod x86;
 

@@ -148,7 +148,6 @@ fn work(board: &mut MutexGuard<Board>) -> bool {
 /// in `dlclose` holds that lock and may be waiting for us, so it must not happen during a job.
 fn prepare_thread() {
     crate::launch::prepare_thread();
-    crate::fibers::prepare_thread();
     // parking_lot has one too.
     Condvar::new().wait_for(&mut Mutex::new(()).lock(), Duration::ZERO);
 }

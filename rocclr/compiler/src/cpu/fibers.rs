@@ -5,7 +5,7 @@
 
 use super::cfg::{Cfg, NORMALISE};
 use super::item::{context_field, expand_lane_id};
-use super::primitives::{Primitive, is_thread_owned};
+use super::primitives::{Primitive, needs_lock_step};
 use super::{Compiled, declare_entry, polling};
 use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Type, Value};
 use crate::portable::References;
@@ -119,10 +119,6 @@ impl Sites<'_> {
                 })
             })
         };
-        // Older kernels count on lock step between accesses to volatile local memory.
-        let needs_step = |instruction: Value| {
-            instruction.is_volatile() && instruction.address().is_some_and(is_thread_owned)
-        };
         let mut at_end = vec![Vec::new(); cfg.blocks.len()];
         for range in &cfg.loops {
             let instructions = cfg.instructions(range);
@@ -131,7 +127,7 @@ impl Sites<'_> {
             // No lane starts the next round before the others have finished this one.
             if instructions.iter().copied().any(involves_wave) {
                 meetings.push(Meeting::Join);
-            } else if instructions.into_iter().any(needs_step) {
+            } else if instructions.into_iter().any(needs_lock_step) {
                 meetings.push(Meeting::Step);
             }
         }
@@ -142,7 +138,7 @@ impl Sites<'_> {
                     None if involves_wave(instruction) => {
                         self.meet(instruction, Meeting::Join, &[]);
                     }
-                    None if needs_step(instruction) => {
+                    None if needs_lock_step(instruction) => {
                         self.meet(instruction, Meeting::Step, &[]);
                     }
                     None => {}

@@ -90,8 +90,16 @@ pub fn lower(part: Part, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
             Type::ptr().constant_array(&variables),
         );
     }
-    // A user's name must not bind to a symbol of the application's.
+    // A user's name must neither bind to a symbol of the application's, nor capture a call that LLVM
+    // makes to the C library.
     module.internalize(|name| name.starts_with(DESCRIPTOR_PREFIX) || name == VARIABLE_TABLE);
+    for global in module
+        .globals()
+        .into_iter()
+        .filter(|global| !global.is_declaration() && !global.name().contains('.'))
+    {
+        global.set_name(&format!("{}.device", global.name()));
+    }
     machine.run(module, "globaldce")?;
     module.verify()?;
     dump::write(name, "ll", || module.text());
@@ -109,7 +117,7 @@ fn export(module: &Module, name: &str, contents: Value) {
 /// Adds a function of the type `Entry`, named so that profilers show the kernel.
 fn declare_entry(module: &Module, kernel: &KernelInfo) -> Value {
     let entry = module.declare("", Type::void().function(&[Type::ptr(); 4]));
-    entry.set_name(&kernel.name);
+    entry.set_name(&format!("{}.kernel", kernel.name));
     entry.add_attribute(Slot::Function, "nounwind", 0);
     entry.add_attribute(Slot::Function, "uwtable", 2);
     entry.add_attribute(

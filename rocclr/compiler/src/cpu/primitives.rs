@@ -125,3 +125,8 @@ pub fn is_thread_owned(address: Value) -> bool {
     }
     true
 }
+
+/// Older kernels count on a wave running in lock step from one volatile access to the next.
+pub fn needs_lock_step(instruction: Value) -> bool {
+    instruction.is_volatile() && !instruction.is_atomic()
+}

@@ -4,10 +4,13 @@ use super::primitives::{Primitive, is_thread_owned};
 use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Slot, Type, Value};
 use crate::portable::{LOCAL_SECTION, References};
 use anyhow::Result;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Inlining everything may give this many instructions, counted before any optimisation.
 const INLINE_LIMIT: u64 = 1_000_000;
+
+/// The bytes of stack that a function which is not inlined may use.
+const FRAME_LIMIT: u64 = 2048;
 
 /// LLVM's usual pipeline less the passes that thread jumps, unswitch loops or widen counters. The
 /// first two keep lanes from joining again, and the last doubles the size of a vector.
@@ -24,6 +27,14 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
     let whole = items
         .iter()
         .all(|&item| graph.size(item).is_some_and(|size| size <= INLINE_LIMIT));
+    // printf's atomics wait for nobody, and it is large.
+    let printers = module
+        .functions()
+        .into_iter()
+        .filter(|function| function.name().starts_with("__ockl_printf_"));
+    let printing: HashSet<_> = printers
+        .flat_map(|printer| graph.references.reachable(printer))
+        .collect();
     for function in module
         .definitions()
         .into_iter()
@@ -31,10 +42,15 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
     {
         super::x86::tune(function);
         let reach = graph.references.reachable(function);
-        let knows_its_item = reach.iter().any(|global| {
-            global.is_in_section(LOCAL_SECTION) || Primitive::named(&global.name()).is_some()
+        let needs_item = reach.iter().any(|&global| {
+            let is_primitive =
+                global.is_in_section(LOCAL_SECTION) || Primitive::named(&global.name()).is_some();
+            is_primitive
+                || global.is_function()
+                    && !printing.contains(&global)
+                    && must_be_seen(module, global)
         });
-        if whole && (knows_its_item || !function.has_attribute(Slot::Function, "noinline")) {
+        if whole && (needs_item || !function.has_attribute(Slot::Function, "noinline")) {
             function.remove_attribute(Slot::Function, "noinline");
             function
                 .calls()
@@ -49,12 +65,28 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
         "cgscc(inline)"
     };
     machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),{inline},globaldce,{SIMPLIFY}"))?;
-    // LLVM declines to inline a few kinds of function, such as variadic ones.
+    // LLVM declines to inline a few kinds of function.
     Ok(whole
         && !module
             .definitions()
             .iter()
             .any(|function| function.has_attribute(Slot::Function, "alwaysinline")))
+}
+
+/// Whether a function cannot be left to be called for one lane after another: it may talk to other
+/// work-items, or needs more stack than a thread of the application's may have.
+fn must_be_seen(module: &Module, function: Value) -> bool {
+    let instructions = function.instructions();
+    let allocas = instructions
+        .iter()
+        .filter(|instruction| instruction.is(Opcode::LLVMAlloca));
+    allocas
+        .map(|alloca| module.size_of(alloca.allocated_type()))
+        .sum::<u64>()
+        > FRAME_LIMIT
+        || instructions
+            .iter()
+            .any(|instruction| instruction.is_atomic() || instruction.is_volatile())
 }
 
 #[derive(Default)]

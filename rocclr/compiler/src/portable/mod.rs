@@ -86,6 +86,18 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     module.internalize(|name| kept.contains(name));
     machine.run(&module, "globaldce")?;
 
+    if let Some(start) = module
+        .instructions()
+        .into_iter()
+        .find(|instruction| instruction.callee_name().starts_with("llvm.va_start"))
+    {
+        bail!(
+            "{} is variadic, which device functions cannot be",
+            llvm::demangle(&start.block().function().name())
+        );
+    }
+    merge_dynamic_local(&module);
+
     let module = retarget(&module, machine, spaces)?;
     printf::rewrite(&module)?;
     builtins::link(&module, library)?;
@@ -110,6 +122,19 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         kernels,
         variables,
     })
+}
+
+/// All `extern __shared__` arrays start at one address, but LLVM takes two names for two objects.
+fn merge_dynamic_local(module: &Module) {
+    let is_dynamic = |variable: &Value| {
+        variable.is_declaration() && variable.ty().address_space() == Some(LOCAL)
+    };
+    let mut arrays = module.variables().into_iter().filter(is_dynamic);
+    let Some(first) = arrays.next() else { return };
+    for other in arrays {
+        other.replace_uses(first.aligned(first.alignment().max(other.alignment())));
+        other.erase_variable();
+    }
 }
 
 /// Whether the device's driver defines a function.

@@ -2,7 +2,9 @@
 
 use crate::llvm::{Builder, Type, Value};
 
-const LONGEST: i64 = 256;
+/// A copy must be transposed, which takes code that grows faster than its length.
+const LONGEST_COPY: i64 = 64;
+const LONGEST_FILL: i64 = 256;
 
 pub fn expand(item: Value) {
     for call in item.instructions() {
@@ -11,7 +13,12 @@ pub fn expand(item: Value) {
         if !is_fill && !name.starts_with("llvm.memcpy.") && !name.starts_with("llvm.memmove.") {
             continue;
         }
-        let Some(length @ 1..=LONGEST) = call.operand(2).as_int() else {
+        let longest = if is_fill { LONGEST_FILL } else { LONGEST_COPY };
+        let Some(length) = call
+            .operand(2)
+            .as_int()
+            .filter(|length| (1..=longest).contains(length))
+        else {
             continue;
         };
         let align_of = |index| {

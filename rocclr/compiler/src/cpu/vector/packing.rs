@@ -3,7 +3,7 @@
 use super::source::Source;
 use super::width;
 use crate::cpu::item::{expand_lane_id, group_size};
-use crate::cpu::primitives::{Primitive, is_thread_owned};
+use crate::cpu::primitives::{Primitive, needs_lock_step};
 use crate::cpu::x86;
 use crate::llvm::{Builder, Module, Type, Value};
 use rocclr_format::kernel::WAVE_SIZE;
@@ -29,9 +29,8 @@ impl Packing {
         path: CpuPath,
     ) -> Option<Self> {
         let waves = item.instructions().into_iter().any(|instruction| {
-            // Older kernels count on a wave's lock step between accesses to volatile local memory.
             Primitive::of(instruction).is_some_and(Primitive::is_wave_operation)
-                || instruction.is_volatile() && instruction.address().is_some_and(is_thread_owned)
+                || needs_lock_step(instruction)
         });
         let packing = |width, linear| {
             Some(Self {
