@@ -166,3 +166,17 @@ fn each_work_item_prints_whole_lines_by_the_time_its_launch_ends() {
         }
     }
 }
+
+#[test]
+fn a_kernel_may_have_the_name_of_a_c_function() {
+    on_each_device(|rig| {
+        let words: Vec<u32> = (0..4000).collect();
+        let (from, to) = (rig.array(&words), rig.zeros::<u32>(words.len()));
+        let text = "typedef struct { uint words[1000]; } Page;
+            kernel void memcpy(global Page *to, global const Page *from) {
+                to[get_global_id(0)] = from[get_global_id(0)];
+            }";
+        rig.run(text, line(1, 4), &[to.arg(), from.arg()]);
+        assert_eq!(to.read(), words);
+    });
+}

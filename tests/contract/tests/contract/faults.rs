@@ -61,3 +61,19 @@ fn an_unmapped_address_fails_the_launch_and_all_later_use_of_a_gpu() {
         assert_eq!(rig.device.available_memory(), Err(error));
     });
 }
+
+#[test]
+fn groups_that_wait_for_a_failed_one_give_up() {
+    isolated(|rig| {
+        let program = compile(
+            "kernel void chain(volatile global int *turn) {
+                while (*turn != get_group_id(0)) {}
+                if (get_group_id(0) == 3) __builtin_trap();
+                *turn += 1;
+            }",
+        );
+        let (kernel, turn) = (program.kernel("chain").unwrap(), rig.zeros::<i32>(1));
+        let event = rig.track(rig.launch(&kernel, line(16, 1), &[turn.arg()]), &[]);
+        assert!(matches!(event.wait(), Err(Error::Fault(_))));
+    });
+}
