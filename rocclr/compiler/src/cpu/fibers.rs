@@ -119,11 +119,11 @@ impl Sites<'_> {
                 })
             })
         };
+        let polls = polling::polls(&cfg);
         let mut at_end = vec![Vec::new(); cfg.blocks.len()];
         for range in &cfg.loops {
             let instructions = cfg.instructions(range);
             let meetings = &mut at_end[*range.end()];
-            meetings.extend(polling::polls(&cfg, range).then_some(Meeting::Poll));
             // No lane starts the next round before the others have finished this one.
             if instructions.iter().copied().any(involves_wave) {
                 meetings.push(Meeting::Join);
@@ -133,6 +133,10 @@ impl Sites<'_> {
         }
         for (block, meetings) in cfg.blocks.iter().zip(at_end) {
             for instruction in block.instructions() {
+                // Before the read, a work-item has undone whatever its last attempt did.
+                if polls.contains(&instruction) {
+                    self.meet(instruction, Meeting::Poll, &[]);
+                }
                 match Primitive::of(instruction).filter(|primitive| !primitive.is_constant()) {
                     Some(primitive) => self.replace(instruction, primitive),
                     None if involves_wave(instruction) => {

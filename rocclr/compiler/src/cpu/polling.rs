@@ -17,7 +17,15 @@ struct Loop<'a> {
     instructions: Vec<Value>,
 }
 
-pub fn polls(cfg: &Cfg, range: &RangeInclusive<usize>) -> bool {
+/// The reads that a function may spin on.
+pub fn polls(cfg: &Cfg) -> HashSet<Value> {
+    cfg.loops
+        .iter()
+        .flat_map(|range| polls_in(cfg, range))
+        .collect()
+}
+
+fn polls_in(cfg: &Cfg, range: &RangeInclusive<usize>) -> Vec<Value> {
     let this = Loop {
         cfg,
         range,
@@ -36,7 +44,12 @@ pub fn polls(cfg: &Cfg, range: &RangeInclusive<usize>) -> bool {
         };
         sees_others && read.is_used() && read.address().is_some_and(is_stuck)
     };
-    this.instructions.iter().any(watches) && !this.has_own_barrier() && !this.is_counted()
+    let reads: Vec<_> = this.instructions.iter().copied().filter(watches).collect();
+    if reads.is_empty() || this.has_own_barrier() || this.is_counted() {
+        Vec::new()
+    } else {
+        reads
+    }
 }
 
 impl Loop<'_> {

@@ -55,9 +55,7 @@ pub fn compile(
     let survey = Source::analyse(module, item, x86::register_lanes());
     let cfg = &survey.cfg;
     let fits = |instruction| fits_in_lanes(module, instruction, cfg.blocks[0]);
-    if !item.instructions().into_iter().all(fits)
-        || cfg.loops.iter().any(|range| polling::polls(cfg, range))
-    {
+    if !item.instructions().into_iter().all(fits) || !polling::polls(cfg).is_empty() {
         return Ok(None);
     }
     let Some(packing) = Packing::choose(&survey, item, group, path) else {
