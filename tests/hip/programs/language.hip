@@ -65,6 +65,24 @@ CASE(dynamic_shared_memory) {
     for (int i = 0; i < 300; ++i) EXPECT_EQ(values[i], i / 100 * 101 + 99 - i % 100);
 }
 
+template <class T> __device__ T* dynamic_memory() {
+    extern __shared__ __attribute__((aligned(16))) unsigned char bytes[];
+    return reinterpret_cast<T*>(bytes);
+}
+
+__global__ void add_through_another_name(int* out) {
+    extern __shared__ int words[];
+    words[threadIdx.x] = 3;
+    dynamic_memory<int>()[threadIdx.x] += 100;
+    out[threadIdx.x] = words[threadIdx.x];
+}
+
+CASE(all_names_of_dynamic_shared_memory_are_one_array) {
+    Array<int> out(32);
+    add_through_another_name<<<1, 32, 32 * sizeof(int)>>>(out.data);
+    for (int value : out.read()) EXPECT_EQ(value, 103);
+}
+
 __global__ void leave_early(int4* out) {
     __shared__ int staged[128];
     unsigned self = threadIdx.x;
