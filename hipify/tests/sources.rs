@@ -251,6 +251,10 @@ target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-ffast-math>)
 #[test]
 fn cmake_with_findcuda() {
     cmake_becomes(
+        "link_libraries(${CUDA_LIBRARIES})",
+        "link_libraries(hip::host)",
+    );
+    cmake_becomes(
         "FIND_PACKAGE(CUDA REQUIRED)\nCUDA_ADD_LIBRARY(a STATIC ${FILES} a.cu)\n#[[\nproject(a CUDA)]]",
         r#"FIND_PACKAGE(hip REQUIRED)
 enable_language(HIP)

@@ -189,7 +189,15 @@ impl<'a> Translator<'a> {
             // Setting the compiler names nvcc, and running it passes nvcc's options.
             let means_nvcc =
                 name.kind == "compiler" && !matches!(command, b"if" | b"elseif" | b"message");
-            let counterpart = name.counterpart(self.libraries).filter(|_| !means_nvcc);
+            // A variable that held the runtime library gives way to a target, where it is read.
+            let is_read =
+                text[..range.start].ends_with(b"${") && text.get(range.end) == Some(&b'}');
+            let (range, fits) = match name.kind {
+                "runtime" if is_read => (range.start - 2..range.end + 1, true),
+                "runtime" => (range, false),
+                _ => (range, !means_nvcc),
+            };
+            let counterpart = name.counterpart(self.libraries).filter(|_| fits);
             self.result.references.push(Reference {
                 name,
                 converted: counterpart.is_some(),
