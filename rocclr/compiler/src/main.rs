@@ -1,6 +1,7 @@
 //! The compiler process: the only part of clr-rs that loads clang and LLVM.
 
 mod builtins;
+mod cfg;
 mod cpu;
 mod dump;
 mod frontend;

@@ -149,3 +149,28 @@ CASE(divergent_loop) {
     for (Word value : out.read()) EXPECT_EQ(value, sum);
     std::printf("%llu\n", sum);
 }
+
+// Each lane gets through the retries at another time, yet the votes that follow see them together.
+__global__ void vote_after_retries(unsigned* counter, int3* out, int rounds) {
+    int3 seen(0);
+    for (int round = 0; round < rounds; ++round) {
+        if (threadIdx.x % 8 == 7 && round == 1) break;
+        unsigned old = *counter, assumed;
+        do assumed = old, old = atomicCAS(counter, assumed, assumed + 1);
+        while (old != assumed);
+        seen.x += __popcll(__ballot(1));
+        if (threadIdx.x % 2 == 0) seen.y += __popcll(__activemask());
+    }
+    seen.z = __popcll(__ballot(1));
+    out[global_index()] = seen;
+}
+
+CASE(lanes_join_after_retrying_an_atomic) {
+    int wave = wave_size();
+    Array<unsigned> counter(1);
+    Array<int3> out(4 * wave);
+    vote_after_retries<<<4, wave>>>(counter.data, out.data, 3);
+    auto seen = out.read();
+    for (int i = 0; i < 4 * wave; ++i)
+        EXPECT(seen[i] == int3(i % 8 == 7 ? wave : wave + 2 * (wave - wave / 8), i % 2 ? 0 : 3 * wave / 2, wave));
+}

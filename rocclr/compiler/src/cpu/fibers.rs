@@ -3,10 +3,10 @@
 //! Where work-items must meet, the code calls the device, which switches stacks. Lanes at different
 //! sites go on in lock-step order, so a wave operation sees the same lanes as in vector code.
 
-use super::cfg::{Cfg, NORMALISE};
 use super::item::{context_field, expand_lane_id};
 use super::primitives::{Primitive, needs_lock_step};
 use super::{Compiled, declare_entry, polling};
+use crate::cfg::{Cfg, NORMALISE};
 use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Type, Value};
 use crate::portable::References;
 use anyhow::Result;

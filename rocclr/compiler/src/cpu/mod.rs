@@ -3,7 +3,6 @@
 //! Each kernel first becomes an optimised function for one work-item (`item`). That is then widened
 //! to run whole groups in SIMD lanes (`vector`), or else left to run on fibers (`fibers`).
 
-mod cfg;
 mod fibers;
 mod gep;
 mod item;

@@ -4,8 +4,8 @@
 //! A loop is suspect if it reads memory in a way meant to see others' writes. It is cleared if it
 //! provably gets on by itself. A wrong suspicion only costs speed.
 
-use super::cfg::Cfg;
 use super::primitives::Primitive;
+use crate::cfg::Cfg;
 use crate::llvm::{Opcode, Value};
 use llvm_sys::LLVMAtomicRMWBinOp as Rmw;
 use std::collections::HashSet;

@@ -3,6 +3,7 @@
 
 mod atomics;
 mod constants;
+mod convergence;
 mod entry;
 mod hidden;
 mod local_memory;
@@ -52,6 +53,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     // These see where each pointer leads and which functions are left.
     hidden::supply(module, &entries);
     support::check(module)?;
+    convergence::restore(module, machine)?;
     atomics::lower(module)?;
     constants::place(module);
     let reserved = local_memory::fit(module, &entries)?;

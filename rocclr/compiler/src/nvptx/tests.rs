@@ -261,3 +261,24 @@ fn what_cannot_run_is_named() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn lanes_join_after_a_loop_and_vote_at_a_branch() {
+    let body = "br label %retry
+        retry:
+          %pair = cmpxchg ptr addrspace(1) %p, i32 0, i32 %i monotonic monotonic
+          %won = extractvalue { i32, i1 } %pair, 1
+          br i1 %won, label %after, label %retry
+        after:
+          %word = load volatile i32, ptr addrspace(3) %l
+          %odd = trunc i32 %word to i1
+          br i1 %odd, label %some, label %end
+        some:
+          %mask = call i32 @llvm.nvvm.activemask()
+          store i32 %mask, ptr addrspace(1) %p
+          br label %end
+        end:";
+    let ptx = try_lower(&kernel(body), Unit::Shared).unwrap();
+    assert_holds(&ptx, &[", -1;"], &["activemask"]);
+    assert_eq!(ptx.matches("vote.sync.ballot").count(), 2, "{ptx}");
+}

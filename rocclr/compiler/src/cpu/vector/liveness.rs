@@ -1,6 +1,6 @@
 //! Which values are still needed where.
 
-use crate::cpu::cfg::Cfg;
+use crate::cfg::Cfg;
 use crate::llvm::{Opcode, Value};
 use fixedbitset::FixedBitSet;
 use std::collections::HashMap;

@@ -3,7 +3,7 @@
 //! Without mask registers, LLVM packs a vector of `i1` into bytes to combine it, test it or carry it
 //! to another block, and unpacks it for each use. This does all that on 32-bit lanes instead.
 
-use crate::cpu::cfg::reverse_postorder;
+use crate::cfg::reverse_postorder;
 use crate::cpu::x86;
 use crate::llvm::{Builder, Opcode, Predicate, Type, Value};
 use std::collections::{HashMap, HashSet};

@@ -22,9 +22,9 @@ mod shape;
 mod source;
 mod width;
 
-use super::cfg::NORMALISE;
 use super::primitives::Primitive;
 use super::{Compiled, declare_entry, polling, x86};
+use crate::cfg::NORMALISE;
 use crate::dump;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Type, Value};
 use anyhow::Result;

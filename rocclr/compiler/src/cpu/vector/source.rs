@@ -3,7 +3,7 @@
 use super::liveness::Liveness;
 use super::schedule::{Flow, Schedule};
 use super::shape::{Rules, Shape};
-use crate::cpu::cfg::Cfg;
+use crate::cfg::Cfg;
 use crate::cpu::primitives::Primitive;
 use crate::llvm::{Module, Opcode, Value};
 use std::collections::HashMap;
