@@ -13,6 +13,7 @@ const FORWARDED: &[&str] = &[
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-single-precision-constant",
+    "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
     "-w",
 ];
@@ -28,7 +29,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
     "-g",
 ];
 
