@@ -1,11 +1,11 @@
-//! Every entry point with its handler.
+//! The entry points with their handlers. Each optional [`crate::area::Area`] lists its own.
 //!
 //! A declaration names the C parameters in order. Those joined by `&` become one parameter of the
 //! handler, those after `|` do not reach it, and the one after `;` receives the status.
 
-use crate::boundary::{Ref, entry_point};
+use crate::boundary::Ref;
 use crate::context::{self, Context};
-use crate::device::{self, Device};
+use crate::device;
 use crate::event::{self, Event};
 use crate::kernel::{self, Kernel};
 use crate::memory::transfer::{READ, WRITE};
@@ -16,17 +16,34 @@ use crate::queue::{self, Queue};
 use crate::{absent, exports};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
-macro_rules! table {
+/// Defines `fill`, which puts these entry points into the table.
+macro_rules! entry_points {
     ($($name:ident $parameters:tt => $handler:expr;)*) => {
-        /// What the loader finds at the start of every object.
         #[allow(unused_parens)]
-        pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
-            $($name: entry_point!($name $parameters => $handler),)*
-        };
+        pub const fn fill(table: &mut opencl_sys::cl_icd::cl_icd_dispatch) {
+            $(table.$name = $crate::boundary::entry_point!($name $parameters => $handler);)*
+        }
     };
 }
+pub(crate) use entry_points;
 
-table! {
+/// What the loader finds at the start of every object.
+pub static TABLE: cl_icd_dispatch = {
+    // SAFETY: each slot is an optional function.
+    let mut table = unsafe { std::mem::zeroed() };
+    fill(&mut table);
+    crate::device::partition::fill(&mut table);
+    crate::device_queue::fill(&mut table);
+    crate::gl::fill(&mut table);
+    crate::image::fill(&mut table);
+    crate::native::fill(&mut table);
+    crate::pipe::fill(&mut table);
+    crate::program::il::fill(&mut table);
+    crate::svm::fill(&mut table);
+    table
+};
+
+entry_points! {
     clGetPlatformIDs(capacity & platforms & count) => platform::list;
     clGetPlatformInfo(platform, name, size & value & needed) => platform::info;
     clGetExtensionFunctionAddress(name) => exports::function;
@@ -36,8 +53,6 @@ table! {
 
     clGetDeviceIDs(platform, kind, capacity & devices & count) => device::list;
     clGetDeviceInfo(device, name, size & value & needed) => device::info;
-    clRetainDevice(device) => device::keep;
-    clReleaseDevice(device) => device::keep;
     clGetHostTimer(device, host_time) => device::host_time;
     clGetDeviceAndHostTimer(device, device_time, host_time) => device::both_times;
 
@@ -137,70 +152,7 @@ table! {
     clGetEventInfo(event, name, size & value & needed) => event::info;
     clGetEventProfilingInfo(event, name, size & value & needed) => event::times;
 
-    // Images and samplers.
-    clGetSupportedImageFormats(context, flags, kind, capacity & formats & count) => absent::image_formats;
-    clCreateImage(context | flags, format, shape, host; error) => absent::feature::<Context>;
-    clCreateImageWithProperties(context | properties, flags, format, shape, host; error) => absent::feature::<Context>;
-    clCreateImage2D(context | flags, format, width, height, row, host; error) => absent::feature::<Context>;
-    clCreateImage3D(context | flags, format, width, height, depth, row, slice, host; error) => absent::feature::<Context>;
-    clGetImageInfo(image | name, size, value, needed) => absent::memory_kind;
-    clEnqueueReadImage(queue | image, blocking, origin, region, row, slice, host, count, waits, event)
-        => absent::feature::<Queue>;
-    clEnqueueWriteImage(queue | image, blocking, origin, region, row, slice, host, count, waits, event)
-        => absent::feature::<Queue>;
-    clEnqueueFillImage(queue | image, colour, origin, region, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueCopyImage(queue | source, target, from, to, region, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueCopyImageToBuffer(queue | image, buffer, origin, region, offset, count, waits, event)
-        => absent::feature::<Queue>;
-    clEnqueueCopyBufferToImage(queue | buffer, image, offset, origin, region, count, waits, event)
-        => absent::feature::<Queue>;
-    clEnqueueMapImage(queue | image, blocking, flags, origin, region, row, slice, count, waits, event; error)
-        => absent::feature::<Queue>;
-    clCreateSampler(context | normalized, addressing, filter; error) => absent::feature::<Context>;
-    clCreateSamplerWithProperties(context | properties; error) => absent::feature::<Context>;
-    clRetainSampler(sampler) => absent::sampler;
-    clReleaseSampler(sampler) => absent::sampler;
-    clGetSamplerInfo(sampler | name, size, value, needed) => absent::sampler;
-
-    // Pipes and shared virtual memory.
-    clCreatePipe(context | flags, packet_size, packets, properties; error) => absent::feature::<Context>;
-    clGetPipeInfo(pipe | name, size, value, needed) => absent::memory_kind;
-    clSVMAlloc(context | flags, size, alignment) => absent::feature::<Context>;
-    clSVMFree(context | pointer) => absent::feature::<Context>;
-    clEnqueueSVMFree(queue | pointer_count, pointers, free, data, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueSVMMemcpy(queue | blocking, target, source, size, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueSVMMemFill(queue | target, pattern, pattern_size, size, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueSVMMap(queue | blocking, flags, pointer, size, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueSVMUnmap(queue | pointer, count, waits, event) => absent::feature::<Queue>;
-    clEnqueueSVMMigrateMem(queue | pointer_count, pointers, sizes, flags, count, waits, event) => absent::feature::<Queue>;
-    clSetKernelArgSVMPointer(kernel | index, pointer) => absent::feature::<Kernel>;
-    clSetKernelExecInfo(kernel | name, size, value) => absent::feature::<Kernel>;
-
-    // Other kinds of program, queue and device.
-    clCreateProgramWithIL(context | il, size; error) => absent::feature::<Context>;
-    clSetProgramSpecializationConstant(program | id, size, value) => absent::feature::<Program>;
-    clSetProgramReleaseCallback(program | notify, data) => absent::feature::<Program>;
-    clCreateProgramWithBuiltInKernels(context | count, devices, names; error) => absent::choice::<Context>;
-    clEnqueueNativeKernel(queue | function, args, size, buffer_count, buffers, places, count, waits, event)
-        => absent::feature::<Queue>;
-    clSetDefaultDeviceCommandQueue(context | device, queue) => absent::feature::<Context>;
-    clCreateSubDevices(device | properties, capacity, devices, count) => absent::choice::<Device>;
-    clCreateSubDevicesEXT(device | properties, capacity, devices, count) => absent::choice::<Device>;
-    clRetainDeviceEXT(device) => device::keep;
-    clReleaseDeviceEXT(device) => device::keep;
-
-    // Sharing with OpenGL and EGL.
-    clGetGLContextInfoKHR(properties | name, size, value, needed) => absent::gl_share_group;
-    clCreateFromGLBuffer(context | flags, buffer; error) => absent::gl_context::<Context>;
-    clCreateFromGLRenderbuffer(context | flags, buffer; error) => absent::gl_context::<Context>;
-    clCreateFromGLTexture(context | flags, target, level, texture; error) => absent::gl_context::<Context>;
-    clCreateFromGLTexture2D(context | flags, target, level, texture; error) => absent::gl_context::<Context>;
-    clCreateFromGLTexture3D(context | flags, target, level, texture; error) => absent::gl_context::<Context>;
-    clCreateEventFromGLsyncKHR(context | sync; error) => absent::gl_context::<Context>;
-    clGetGLObjectInfo(memory | kind, name) => absent::gl_object;
-    clGetGLTextureInfo(memory | name, size, value, needed) => absent::gl_object;
-    clEnqueueAcquireGLObjects(queue | object_count, objects, count, waits, event) => absent::gl_context::<Queue>;
-    clEnqueueReleaseGLObjects(queue | object_count, objects, count, waits, event) => absent::gl_context::<Queue>;
+    // Sharing of EGL images.
     clCreateFromEGLImageKHR(context | display, image, flags, properties; error) => absent::feature::<Context>;
     clCreateEventFromEGLSyncKHR(context | sync, display; error) => absent::feature::<Context>;
     clEnqueueAcquireEGLObjectsKHR(queue | object_count, objects, count, waits, event) => absent::feature::<Queue>;
@@ -224,4 +176,15 @@ table! {
     clEnqueueReleaseD3D11ObjectsKHR(queue | object_count, objects, count, waits, event) => absent::feature::<Queue>;
     clEnqueueAcquireDX9MediaSurfacesKHR(queue | object_count, objects, count, waits, event) => absent::feature::<Queue>;
     clEnqueueReleaseDX9MediaSurfacesKHR(queue | object_count, objects, count, waits, event) => absent::feature::<Queue>;
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_slot_is_filled() {
+        const SLOTS: usize = size_of::<super::cl_icd_dispatch>() / size_of::<usize>();
+        // SAFETY: the table is nothing but pointers.
+        let slots: &[usize; SLOTS] = unsafe { &*(&raw const super::TABLE).cast() };
+        assert_eq!(slots.iter().position(|&slot| slot == 0), None);
+    }
 }

@@ -1,6 +1,7 @@
 //! The functions that are found by name: by the loader (exports.txt), and by applications that use
 //! an extension.
 
+use crate::area::AREAS;
 use crate::boundary::Ref;
 use crate::dispatch::TABLE;
 use crate::error::{INVALID_VALUE, Result};
@@ -39,7 +40,7 @@ pub fn function(name: Option<&[u8]>) -> Result<*mut c_void> {
         b"clIcdGetPlatformIDsKHR" => slot!(clGetPlatformIDs),
         b"clCreateCommandQueueWithPropertiesKHR" => slot!(clCreateCommandQueueWithProperties),
         b"clGetKernelSuggestedLocalWorkSizeKHR" => slot!(clGetKernelSuggestedLocalWorkSize),
-        _ => None,
+        name => AREAS.iter().find_map(|area| (area.function)(name)),
     };
     function.ok_or(INVALID_VALUE)
 }

@@ -4,16 +4,25 @@
 //! into the types that the handler asks for.
 
 mod absent;
+mod area;
 mod boundary;
+mod command_buffer;
 mod context;
 mod device;
+mod device_queue;
 mod dispatch;
 mod enqueue;
 mod error;
 mod event;
 mod exports;
+mod gl;
+mod image;
 mod kernel;
+mod language;
 mod memory;
+mod native;
+mod pipe;
 mod platform;
 mod program;
 mod queue;
+mod svm;

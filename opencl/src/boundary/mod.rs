@@ -10,7 +10,7 @@ pub use argument::{
 };
 pub(crate) use handle::object;
 pub use handle::{Object, Ref, Slab, Weak};
-pub use query::{EMPTY, NULL, NameVersion, Query};
+pub use query::{Answer, EMPTY, NULL, NameVersion, Query};
 
 use crate::error::{Error, Result};
 use opencl_sys::*;

@@ -83,6 +83,7 @@ pub const NULL: usize = 0;
 pub const EMPTY: [u8; 0] = [];
 
 /// A `cl_name_version`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NameVersion(pub &'static str, pub cl_version);
 
 impl Answer for NameVersion {

@@ -2,6 +2,7 @@
 
 pub mod features;
 mod info;
+pub mod partition;
 
 pub use info::info;
 

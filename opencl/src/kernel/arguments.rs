@@ -2,11 +2,14 @@
 
 use super::Kernel;
 use crate::boundary::{Bytes, Ref, Weak};
+use crate::device::Device;
 use crate::error::{Error, Result, ensure};
-use crate::memory::{Memory, Uses};
+use crate::memory::Memory;
+use crate::{device_queue, image, pipe};
 use opencl_sys::*;
-use rocclr::{Access, KernelInfo, LOCAL_ALIGN, Param, ParamKind, Place};
+use rocclr::{Access, Command, KernelInfo, LOCAL_ALIGN, Param, ParamKind, Place};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// An argument block. Usual ones need no allocation.
 pub type Block = SmallVec<[u8; 256]>;
@@ -19,6 +22,18 @@ pub struct Arguments {
     bindings: Vec<Binding>,
 }
 
+/// What a handle or a pointer stands for in the argument block.
+pub enum Argument {
+    Bits(u64),
+    Late(Arc<dyn Late>),
+}
+
+/// An argument whose bits depend on the device, or that a launch must hold.
+pub trait Late: Send + Sync {
+    /// Adds what a launch on `device` needs to `command`, and returns the bits.
+    fn bind(&self, device: &Ref<Device>, command: &mut Command) -> Result<u64>;
+}
+
 #[derive(Clone)]
 enum Binding {
     Unset,
@@ -27,6 +42,7 @@ enum Binding {
     /// The specification forbids a kernel to keep its arguments alive.
     Buffer(Weak<Memory>),
     Local(usize),
+    Late(Arc<dyn Late>),
 }
 
 fn store(block: &mut [u8], param: &Param, bytes: &[u8]) {
@@ -57,8 +73,11 @@ impl Arguments {
 }
 
 impl Kernel {
-    /// The block for a launch at `place`, and its bytes of local memory. Adds the buffers to `uses`.
-    pub(super) fn capture(&self, place: Place, uses: &mut Uses) -> Result<(Block, usize)> {
+    /// The block for a launch on `device`, and its bytes of local memory. Adds to `command` what
+    /// the arguments refer to.
+    pub fn capture(&self, device: &Ref<Device>, command: &mut Command) -> Result<(Block, usize)> {
+        let place = Place::Device(device.core);
+        let mut late = Vec::new();
         let params = &self.info().params;
         let mut buffers = SmallVec::<[(&Param, Ref<Memory>); 8]>::new();
         let mut local_size = 0;
@@ -68,6 +87,7 @@ impl Kernel {
             match binding {
                 Binding::Unset => return Err(Error(CL_INVALID_KERNEL_ARGS)),
                 Binding::InBlock => {}
+                Binding::Late(argument) => late.push((param, argument.clone())),
                 Binding::Buffer(buffer) => {
                     buffers.push((
                         param,
@@ -90,21 +110,55 @@ impl Kernel {
             } else {
                 Access::Read
             };
-            let address = buffer.bind(uses, buffer.whole(), place, access)?;
+            let address = buffer.bind(&mut command.buffers, buffer.whole(), place, access)?;
             store(&mut block, param, &address.to_ne_bytes());
         }
+        for (param, argument) in late {
+            store(
+                &mut block,
+                param,
+                &argument.bind(device, command)?.to_ne_bytes(),
+            );
+        }
         Ok((block, local_size))
+    }
+
+    pub fn param(&self, index: cl_uint) -> Result<&Param> {
+        self.info()
+            .params
+            .get(index as usize)
+            .ok_or(Error(CL_INVALID_ARG_INDEX))
+    }
+
+    /// Sets a parameter of eight bytes.
+    pub fn bind(&self, index: cl_uint, argument: Argument) -> Result<()> {
+        let (binding, bits) = match argument {
+            Argument::Bits(bits) => (Binding::InBlock, bits),
+            Argument::Late(late) => (Binding::Late(late), 0),
+        };
+        self.store(index, binding, &bits.to_ne_bytes())
+    }
+
+    fn store(&self, index: cl_uint, binding: Binding, bytes: &[u8]) -> Result<()> {
+        let mut arguments = self.arguments.lock();
+        store(&mut arguments.block, self.param(index)?, bytes);
+        arguments.bindings[index as usize] = binding;
+        Ok(())
     }
 }
 
 pub fn set(kernel: Ref<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
     const NULL: &[u8] = &[0; size_of::<cl_mem>()];
-    let param = kernel
-        .info()
-        .params
-        .get(index as usize)
-        .ok_or(Error(CL_INVALID_ARG_INDEX))?;
+    let (param, context) = (kernel.param(index)?, kernel.context());
     let (binding, bytes) = match param.kind {
+        ParamKind::Image => return kernel.bind(index, image::argument(context, param, value)?),
+        ParamKind::Sampler => {
+            return kernel.bind(index, image::sampler_argument(context, param, value)?);
+        }
+        ParamKind::Pipe => return kernel.bind(index, pipe::argument(context, param, value)?),
+        ParamKind::Queue => {
+            return kernel.bind(index, device_queue::argument(context, param, value)?);
+        }
         ParamKind::Value => {
             ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(value.size() == param.size as usize, CL_INVALID_ARG_SIZE)?;
@@ -125,14 +179,11 @@ pub fn set(kernel: Ref<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
                 None | Some(0) => (Binding::InBlock, NULL),
                 Some(handle) => {
                     let buffer = Ref::<Memory>::from_handle(handle as cl_mem)?;
-                    ensure(buffer.context == *kernel.context(), CL_INVALID_MEM_OBJECT)?;
+                    ensure(buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
                     (Binding::Buffer(buffer.downgrade()), NULL)
                 }
             }
         }
     };
-    let mut arguments = kernel.arguments.lock();
-    store(&mut arguments.block, param, bytes);
-    arguments.bindings[index as usize] = binding;
-    Ok(())
+    kernel.store(index, binding, bytes)
 }

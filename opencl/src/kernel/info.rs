@@ -38,6 +38,7 @@ fn qualifiers(param: &Param) -> cl_kernel_arg_type_qualifier {
         "const" => CL_KERNEL_ARG_TYPE_CONST,
         "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
         "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
+        "pipe" => CL_KERNEL_ARG_TYPE_PIPE,
         _ => CL_KERNEL_ARG_TYPE_NONE,
     };
     param
@@ -52,20 +53,23 @@ pub fn argument(
     name: cl_kernel_arg_info,
     query: Query,
 ) -> Result<()> {
-    let param = kernel
-        .info()
-        .params
-        .get(index as usize)
-        .ok_or(Error(CL_INVALID_ARG_INDEX))?;
+    let param = kernel.param(index)?;
     match name {
         CL_KERNEL_ARG_NAME => query.answer(&param.name),
         CL_KERNEL_ARG_TYPE_NAME => query.answer(&param.type_name),
         // The header's type is a 64-bit field, whatever the bindings say.
         CL_KERNEL_ARG_TYPE_QUALIFIER => query.answer(cl_bitfield::from(qualifiers(param))),
-        CL_KERNEL_ARG_ACCESS_QUALIFIER => query.answer(CL_KERNEL_ARG_ACCESS_NONE),
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => query.answer(match &*param.access {
+            "read_only" => CL_KERNEL_ARG_ACCESS_READ_ONLY,
+            "write_only" => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+            "read_write" => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+            _ => CL_KERNEL_ARG_ACCESS_NONE,
+        }),
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => query.answer(match param.kind {
-            ParamKind::Value => CL_KERNEL_ARG_ADDRESS_PRIVATE,
-            ParamKind::Global => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+            ParamKind::Value | ParamKind::Sampler | ParamKind::Queue => {
+                CL_KERNEL_ARG_ADDRESS_PRIVATE
+            }
+            ParamKind::Global | ParamKind::Image | ParamKind::Pipe => CL_KERNEL_ARG_ADDRESS_GLOBAL,
             ParamKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
             ParamKind::Local => CL_KERNEL_ARG_ADDRESS_LOCAL,
         }),

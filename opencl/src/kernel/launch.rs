@@ -4,10 +4,9 @@ use super::{Instance, Kernel, group};
 use crate::boundary::{FromC, Out, Ref};
 use crate::enqueue::Events;
 use crate::error::{Error, Result, ensure};
-use crate::memory::Uses;
 use crate::queue::Queue;
 use opencl_sys::*;
-use rocclr::{Command, Grid, Operation, Place};
+use rocclr::{Command, Grid, Operation};
 
 /// The range of a launch, in three dimensions.
 pub struct NdRange {
@@ -49,6 +48,22 @@ impl NdRange {
 }
 
 impl Kernel {
+    /// A launch with the current arguments on the device of `queue`.
+    pub fn command(&self, queue: &Queue, range: &NdRange) -> Result<Command> {
+        let instance = self.for_queue(queue)?;
+        let mut command = Command::new(Operation::Marker);
+        let (block, local_size) = self.capture(&queue.device, &mut command)?;
+        if range.is_empty() {
+            return Ok(Command::new(Operation::Marker));
+        }
+        let grid = self.grid(instance, range)?;
+        let launch = instance
+            .core
+            .launch(queue.device.core, grid, &block, local_size);
+        command.operation = Operation::Launch(launch.map_err(|error| queue.context.report(error))?);
+        Ok(command)
+    }
+
     fn for_queue(&self, queue: &Queue) -> Result<&Instance> {
         queue.context.check_same(self.context())?;
         self.on(&queue.device)
@@ -101,22 +116,7 @@ fn enqueue(
     range: NdRange,
     events: Events,
 ) -> Result<()> {
-    let (instance, device) = (kernel.for_queue(&queue)?, queue.device.core);
-    let mut buffers = Uses::new();
-    let (block, local_size) = kernel.capture(Place::Device(device), &mut buffers)?;
-    let command = if range.is_empty() {
-        Command::new(Operation::Marker)
-    } else {
-        let launch =
-            instance
-                .core
-                .launch(device, kernel.grid(instance, &range)?, &block, local_size);
-        let launch = launch.map_err(|error| queue.context.report(error))?;
-        Command {
-            buffers,
-            ..Command::new(Operation::Launch(launch))
-        }
-    };
+    let command = kernel.command(&queue, &range)?;
     // SAFETY: the command holds every buffer whose address is among the arguments.
     unsafe { queue.enqueue(kind, command, events) }
 }

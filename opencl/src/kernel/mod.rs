@@ -65,11 +65,11 @@ impl Kernel {
         })
     }
 
-    fn info(&self) -> &KernelInfo {
+    pub fn info(&self) -> &KernelInfo {
         self.instances[0].core.info()
     }
 
-    fn context(&self) -> &Ref<Context> {
+    pub fn context(&self) -> &Ref<Context> {
         &self.attachment.program().context
     }
 

@@ -2,6 +2,7 @@
 
 mod binary;
 pub mod build;
+pub mod il;
 pub mod info;
 mod options;
 

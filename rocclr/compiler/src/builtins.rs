@@ -83,7 +83,15 @@ pub fn build(sources: &Path, libclc: &Path, output: &Path) -> Result<()> {
         }
         let libclc = libclc.text();
         let mut common = compile_folder(sources, sources)?;
-        common.extend(compile_folder(sources, &sources.join("math"))?);
+        let mut folders: Vec<_> = std::fs::read_dir(sources)?
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
+        folders.retain(|path| path.is_dir() && !path.ends_with("cpu") && !path.ends_with("nvptx"));
+        folders.sort();
+        for folder in folders {
+            common.extend(compile_folder(sources, &folder)?);
+        }
         let devices = [
             (BUILTINS_CPU, "cpu", cpu::machine()?, cpu::SPACES),
             (

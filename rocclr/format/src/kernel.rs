@@ -64,6 +64,8 @@ pub struct Param {
     pub name: String,
     pub type_name: String,
     pub qualifiers: String,
+    /// `read_only`, `write_only` or `read_write` for an image or a pipe.
+    pub access: String,
 }
 
 /// How the bytes of a parameter are read.
@@ -77,4 +79,9 @@ pub enum ParamKind {
     Constant,
     /// A 64-bit offset into the launch's dynamic local memory, a multiple of [`LOCAL_ALIGN`].
     Local,
+    /// An opaque object of the kernel language, in 64 bits that the builtin library interprets.
+    Image,
+    Sampler,
+    Pipe,
+    Queue,
 }

@@ -98,6 +98,9 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
                 }
                 given
             }
+            ParamKind::Image | ParamKind::Sampler | ParamKind::Pipe | ParamKind::Queue => {
+                builder.cast(Opcode::LLVMIntToPtr, given, wanted.ty())
+            }
             ParamKind::Value => {
                 let indirect = indirect_type(body, index);
                 // LLVM reads a struct in place only if it is as aligned as a copy would be.
@@ -143,7 +146,7 @@ fn param_type(param: &Param) -> Type {
     match param.kind {
         ParamKind::Value => Type::ptr(),
         ParamKind::Global | ParamKind::Constant => Type::ptr_in(GLOBAL),
-        ParamKind::Local => Type::int(64),
+        _ => Type::int(64),
     }
 }
 

@@ -132,8 +132,14 @@ pub fn indirect_type(function: Value, index: usize) -> Option<Type> {
 }
 
 fn params(module: &Module, function: Value, kernel: &mut KernelInfo) -> Result<()> {
-    let texts = ["kernel_arg_name", "kernel_arg_type", "kernel_arg_type_qual"]
-        .map(|kind| function.global_metadata(kind));
+    let texts = [
+        "kernel_arg_name",
+        "kernel_arg_type",
+        "kernel_arg_type_qual",
+        "kernel_arg_access_qual",
+        "kernel_arg_base_type",
+    ]
+    .map(|kind| function.global_metadata(kind));
     let mut end = 0u64;
     for (index, param) in function.params().into_iter().enumerate() {
         let indirect = indirect_type(function, index);
@@ -141,18 +147,22 @@ fn params(module: &Module, function: Value, kernel: &mut KernelInfo) -> Result<(
         let stated_align = indirect.and(function.int_attribute(Slot::Param(index), "align"));
         let offset = end.next_multiple_of(stated_align.unwrap_or(module.align_of(ty).into()));
         end = offset + module.size_of(ty);
-        let kind = match ty.address_space() {
-            Some(GLOBAL) => ParamKind::Global,
-            Some(CONSTANT) => ParamKind::Constant,
-            Some(LOCAL) => ParamKind::Local,
-            _ => ParamKind::Value,
-        };
-        let [name, type_name, qualifiers] = texts.each_ref().map(|list| {
+        let [name, type_name, qualifiers, access, base_type] = texts.each_ref().map(|list| {
             list.as_ref()
                 .and_then(|list| list.get(index))
                 .map(|text| text.as_metadata_string())
                 .unwrap_or_default()
         });
+        let kind = match (&*base_type, ty.address_space()) {
+            _ if qualifiers.contains("pipe") => ParamKind::Pipe,
+            _ if access.starts_with("read_") || access == "write_only" => ParamKind::Image,
+            ("sampler_t", _) => ParamKind::Sampler,
+            ("queue_t", _) => ParamKind::Queue,
+            (_, Some(GLOBAL)) => ParamKind::Global,
+            (_, Some(CONSTANT)) => ParamKind::Constant,
+            (_, Some(LOCAL)) => ParamKind::Local,
+            _ => ParamKind::Value,
+        };
         kernel.params.push(Param {
             kind,
             offset: offset.try_into()?,
@@ -160,6 +170,7 @@ fn params(module: &Module, function: Value, kernel: &mut KernelInfo) -> Result<(
             name,
             type_name,
             qualifiers,
+            access,
         });
     }
     kernel.args_size = end.try_into()?;

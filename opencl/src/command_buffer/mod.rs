@@ -1,0 +1,5 @@
+//! Command buffers.
+
+use crate::area::Area;
+
+pub const AREA: Area = Area::EMPTY;
