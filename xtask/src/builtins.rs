@@ -26,21 +26,24 @@ pub fn build(workspace: &Workspace, compiler: &Path, rebuild: Rebuild) -> Result
         format!("{path} is missing: install libclc, or name its nvptx64--.bc in CLR_LIBCLC")
     })?;
     let source_key = key((Tree::read(&sources)?, libclc_version));
-    let full_key = source_key.clone() + &key(version(compiler)?);
-    let wanted = match rebuild {
-        Rebuild::OnAnyChange => &full_key,
-        Rebuild::OnSourceChange => &source_key,
-    };
+    let compiler_key = key(version(compiler)?);
 
     let folder = workspace.scratch("builtins");
-    let (output, stamp) = (folder.join("out"), folder.join("stamp"));
-    if !fs::read_to_string(&stamp).is_ok_and(|built| built.starts_with(wanted)) {
-        eprintln!("Building the builtin library");
+    let output = folder.join("out");
+    let (source_stamp, compiler_stamp) = (folder.join("sources"), folder.join("compiler"));
+    let holds = |stamp: &Path, key: &str| fs::read_to_string(stamp).is_ok_and(|built| built == key);
+    // The compiler keeps the parts that it makes in this folder, and reuses any that it finds.
+    if rebuild == Rebuild::OnAnyChange && !holds(&compiler_stamp, &compiler_key) {
         tree::clear(&folder)?;
-        fs::create_dir(&output)?;
+        fs::write(compiler_stamp, compiler_key)?;
+    }
+    if !holds(&source_stamp, &source_key) {
+        eprintln!("Building the builtin library");
+        fs::create_dir_all(&folder)?;
+        fs::write(&source_stamp, "")?;
         let command = duct::cmd!(compiler, "build-builtins", sources, libclc, &output);
         process::run("build the builtin library", &command.stdout_to_stderr())?;
-        fs::write(stamp, full_key)?;
+        fs::write(source_stamp, source_key)?;
     }
     Tree::read(&output)
 }

@@ -20,5 +20,10 @@ pub const AREA: Area = Area {
     ..Area::EMPTY
 };
 
-const IEEE_754: cl_device_fp_config =
-    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+/// Arithmetic rounds to nearest. The other directions are those of conversions.
+const IEEE_754: cl_device_fp_config = CL_FP_DENORM
+    | CL_FP_INF_NAN
+    | CL_FP_ROUND_TO_NEAREST
+    | CL_FP_ROUND_TO_ZERO
+    | CL_FP_ROUND_TO_INF
+    | CL_FP_FMA;

@@ -25,9 +25,13 @@ fn symbols<'a>(assembly: &'a str, keyword: &str) -> BTreeSet<&'a str> {
     lines.filter_map(name).collect()
 }
 
+/// The assembly of all members of one of the library's files.
 fn library(file: &str) -> String {
-    let run = Run::new(format!("llvm-dis-{LLVM}")).arg(staged(LIBEXEC).join(file));
-    run.args(["-o", "-"]).succeeds().stdout
+    let script = format!("llvm-ar-{LLVM} x \"$0\" && llvm-dis-{LLVM} *.bc && cat *.ll");
+    let folder = scratch();
+    let run = Run::new("sh").args(["-c", &script]);
+    let run = run.arg(staged(LIBEXEC).join(file));
+    run.current_dir(folder.path()).succeeds().stdout
 }
 
 /// LLVM assembly that calls every overload in clang's header, as a kernel would name it.
