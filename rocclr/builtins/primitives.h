@@ -19,6 +19,12 @@ CLR_CONST uint __clr_group_count_x(void), __clr_group_count_y(void), __clr_group
 CLR_CONST ulong __clr_global_offset_x(void), __clr_global_offset_y(void), __clr_global_offset_z(void);
 CLR_CONST uint __clr_work_dim(void);
 
+/* A constant: whether the last group in a dimension may be smaller than the others. The sizes of a
+ * whole group and of the last one are valid only if so. */
+CLR_CONST uint __clr_partial_groups(void);
+CLR_CONST uint __clr_whole_group_x(void), __clr_whole_group_y(void), __clr_whole_group_z(void);
+CLR_CONST uint __clr_last_group_x(void), __clr_last_group_y(void), __clr_last_group_z(void);
+
 /* Waits for all work-items of the group that have not returned, and orders their accesses to
  * local and global memory. */
 CLR_CONVERGENT void __clr_barrier(void);

@@ -8,7 +8,13 @@ use rocclr_version::OPENCL_API;
 use std::ffi::OsString;
 
 /// The versions of OpenCL C.
-pub const LANGUAGES: [cl_version; 4] = [V1, make_version(1, 1, 0), make_version(1, 2, 0), V3];
+pub const LANGUAGES: [cl_version; 5] = [
+    V1,
+    make_version(1, 1, 0),
+    make_version(1, 2, 0),
+    make_version(2, 0, 0),
+    V3,
+];
 
 /// Marks the optional features of OpenCL C 3.0 among the extensions in [`offered`].
 const FEATURE_PREFIX: &str = "__opencl_c_";

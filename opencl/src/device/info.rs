@@ -45,7 +45,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             query.answer(features::LANGUAGES.map(|version| NameVersion("OpenCL C", version)))
         }
-        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.answer(false),
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.answer(true),
 
         CL_DEVICE_MAX_COMPUTE_UNITS => query.answer(info.compute_units),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => query.answer(info.clock_khz / 1000),

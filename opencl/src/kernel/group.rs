@@ -47,6 +47,23 @@ pub fn choose(global: [usize; 3], limit: u32, device: &DeviceInfo) -> [u32; 3] {
     group.map(|size| size as u32)
 }
 
+/// Like [`choose`], for a kernel whose last groups may be partial. They are, if the range has no
+/// divisor that fills half a wave.
+pub fn choose_freely(global: [usize; 3], limit: u32, device: &DeviceInfo) -> [u32; 3] {
+    let (dividing, wave) = (choose(global, limit, device), device.wave_size);
+    if 2 * dividing.iter().product::<u32>() > wave || global[0] <= wave as usize {
+        return dividing;
+    }
+    let padded = global[0].checked_next_multiple_of(PREFERRED_ITEMS);
+    let mut group = choose(
+        [padded.unwrap_or(global[0]), global[1], global[2]],
+        limit,
+        device,
+    );
+    group[0] = global[0].min(group[0] as usize) as u32;
+    group
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,6 +93,16 @@ mod tests {
         ] {
             assert_eq!(choose(global, 1024, &device(8)), expected, "{global:?}");
         }
+    }
+
+    #[test]
+    fn partial_groups_are_chosen_only_for_awkward_ranges() {
+        assert_eq!(choose_freely([10007, 1, 1], 1024, &device(8)), [256, 1, 1]);
+        assert_eq!(
+            choose_freely([1_000_000, 1, 1], 1024, &device(8)),
+            [160, 1, 1]
+        );
+        assert_eq!(choose_freely([7, 1, 1], 1024, &device(8)), [7, 1, 1]);
     }
 
     #[test]

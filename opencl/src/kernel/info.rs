@@ -17,6 +17,12 @@ fn attributes(kernel: &KernelInfo) -> String {
     sizes
         .into_iter()
         .filter_map(spell)
+        .chain(
+            kernel
+                .vector_hint
+                .iter()
+                .map(|name| format!("vec_type_hint({name})")),
+        )
         .collect::<Vec<_>>()
         .join(" ")
 }

@@ -56,10 +56,11 @@ impl Kernel {
         if range.is_empty() {
             return Ok(Command::new(Operation::Marker));
         }
-        let grid = self.grid(instance, range)?;
-        let launch = instance
-            .core
-            .launch(queue.device.core, grid, &block, local_size);
+        let (grid, last_group) = cover(range, self.group_size(instance, range)?)?;
+        let launch =
+            instance
+                .core
+                .launch_partial(queue.device.core, grid, last_group, &block, local_size);
         command.operation = Operation::Launch(launch.map_err(|error| queue.context.report(error))?);
         Ok(command)
     }
@@ -83,30 +84,35 @@ impl Kernel {
         if global == range.global {
             return Ok(group);
         }
-        let group = group::choose(range.global, self.limits(instance)?.max_group_size, device);
+        let limit = self.limits(instance)?.max_group_size;
+        let group = match instance.core.info().allows_partial_groups {
+            true => group::choose_freely(range.global, limit, device),
+            false => group::choose(range.global, limit, device),
+        };
         *instance.last_choice.lock() = (range.global, group);
         Ok(group)
     }
+}
 
-    fn grid(&self, instance: &Instance, range: &NdRange) -> Result<Grid> {
-        let group_size = self.group_size(instance, range)?;
-        let mut group_count = [1; 3];
-        for ((count, global), size) in group_count.iter_mut().zip(range.global).zip(group_size) {
-            ensure(
-                global.is_multiple_of(size as usize),
-                CL_INVALID_WORK_GROUP_SIZE,
-            )?;
-            *count = (global / size as usize)
-                .try_into()
-                .map_err(|_| Error(CL_INVALID_GLOBAL_WORK_SIZE))?;
-        }
-        Ok(Grid {
-            group_count,
-            group_size,
-            offset: range.offset.map(|offset| offset as u64),
-            dimensions: range.dimensions,
-        })
+/// The groups that cover a range, and the size of the last in each dimension.
+pub fn cover(range: &NdRange, group_size: [u32; 3]) -> Result<(Grid, [u32; 3])> {
+    ensure(!group_size.contains(&0), CL_INVALID_WORK_GROUP_SIZE)?;
+    let (mut group_count, mut last_group) = ([1; 3], group_size);
+    for d in 0..3 {
+        let (global, size) = (range.global[d], group_size[d] as usize);
+        group_count[d] = global
+            .div_ceil(size)
+            .try_into()
+            .map_err(|_| Error(CL_INVALID_GLOBAL_WORK_SIZE))?;
+        last_group[d] = ((global - 1) % size + 1) as u32;
     }
+    let grid = Grid {
+        group_count,
+        group_size,
+        offset: range.offset.map(|offset| offset as u64),
+        dimensions: range.dimensions,
+    };
+    Ok((grid, last_group))
 }
 
 fn enqueue(

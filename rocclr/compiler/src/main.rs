@@ -9,6 +9,7 @@ mod llvm;
 mod nvptx;
 mod portable;
 mod server;
+mod spirv;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -2,7 +2,7 @@
 
 use crate::backend::{Function, Variant};
 use crate::printf::PrintfBuffer;
-use crate::{Address, Device, Error, KernelInfo, Program, Result};
+use crate::{Address, Device, DeviceKind, Error, KernelInfo, Program, Result};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -45,10 +45,13 @@ impl Grid {
 }
 
 /// A validated launch on one device.
+#[derive(Clone)]
 pub struct Launch {
     pub kernel: Kernel,
     pub function: Arc<dyn Function>,
+    /// Counts partial groups too.
     pub grid: Grid,
+    pub edges: Option<Edges>,
     /// The argument block, laid out as [`KernelInfo::params`] says.
     pub args: SmallVec<[u8; 128]>,
     /// Bytes of local memory beyond what the kernel declares.
@@ -56,7 +59,23 @@ pub struct Launch {
     pub(crate) printf: Option<Arc<PrintfBuffer>>,
 }
 
+/// The partial groups of a launch.
+#[derive(Clone)]
+pub struct Edges {
+    /// The size of the last group in each dimension.
+    pub last_group: [u32; 3],
+    /// Runs groups of any size, which [`Launch::function`] may not.
+    pub function: Arc<dyn Function>,
+}
+
 impl Launch {
+    /// The size of the last group in each dimension.
+    pub fn last_group(&self) -> [u32; 3] {
+        self.edges
+            .as_ref()
+            .map_or(self.grid.group_size, |edges| edges.last_group)
+    }
+
     pub(crate) fn prints(&self) -> bool {
         self.kernel.info().prints
     }
@@ -100,6 +119,18 @@ impl Kernel {
         args: &[u8],
         dynamic_local_size: usize,
     ) -> Result<Launch> {
+        self.launch_partial(device, grid, grid.group_size, args, dynamic_local_size)
+    }
+
+    /// Like [`Self::launch`], where the last group in each dimension has the size in `last_group`.
+    pub fn launch_partial(
+        &self,
+        device: &Device,
+        grid: Grid,
+        last_group: [u32; 3],
+        args: &[u8],
+        dynamic_local_size: usize,
+    ) -> Result<Launch> {
         let (kernel, limits) = (self.info(), device.info());
         assert_eq!(
             args.len(),
@@ -135,6 +166,10 @@ impl Kernel {
         {
             return bad_group(format!("it requires {required:?}"));
         }
+        let partial = last_group != grid.group_size;
+        if partial && !(kernel.allows_partial_groups && within(last_group, grid.group_size)) {
+            return bad_group("it was built for ranges that are a whole number of groups".into());
+        }
         let groups = grid
             .group_count
             .iter()
@@ -152,9 +187,16 @@ impl Kernel {
                 kernel.name, limits.local_memory_size
             )));
         }
-        let function = self
-            .program
-            .function(self.index, device, device.backend.variant(&grid))?;
+        let code = |group| {
+            self.program
+                .function(self.index, device, Variant { group, partial })
+        };
+        let edges = partial.then(|| code(None)).transpose()?;
+        let function = match edges {
+            // A GPU gains little from knowing the size of only some groups.
+            Some(edges) if device.info().kind != DeviceKind::Cpu || groups == Some(1) => edges,
+            _ => code(device.backend.variant(&grid).group)?,
+        };
         let most = function.limits().max_group_size;
         if items > most {
             return Err(Error::OutOfResources(format!(
@@ -166,6 +208,10 @@ impl Kernel {
             kernel: self.clone(),
             function: function.clone(),
             grid,
+            edges: edges.map(|function| Edges {
+                last_group,
+                function: function.clone(),
+            }),
             args: SmallVec::from_slice(args),
             dynamic_local_size: dynamic_local_size as u32,
             printf: None,

@@ -52,7 +52,7 @@ impl Program {
         }))
     }
 
-    fn new(
+    pub(crate) fn new(
         Output {
             code, info, log, ..
         }: Output,
@@ -139,7 +139,7 @@ impl Program {
                 .count()
                 >= MAX_VARIANTS
         {
-            variant = Variant::default();
+            variant.group = None;
         }
         functions.get_or_try_add((device.id(), variant), || {
             if shared {

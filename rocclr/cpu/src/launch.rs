@@ -17,7 +17,9 @@ pub struct KernelRun {
     /// Like the code and the table of variables, it is the core's to keep alive. Were the last
     /// reference here, a library could be unloaded under the pool's lock.
     name: *const str,
-    descriptor: Descriptor,
+    /// For whole groups and for partial ones.
+    descriptors: [Descriptor; 2],
+    last_group: [u32; 3],
     variables: Address,
     printf: Address,
     grid: Grid,
@@ -54,10 +56,15 @@ pub fn prepare_thread() {
 
 impl KernelRun {
     pub fn new(launch: &Launch) -> Self {
-        let function = CpuFunction::of(launch);
+        let function = CpuFunction::of(&*launch.function);
+        let edges = launch
+            .edges
+            .as_ref()
+            .map_or(function, |edges| CpuFunction::of(&*edges.function));
         Self {
             name: launch.kernel.info().name.as_str(),
-            descriptor: function.descriptor,
+            descriptors: [function.descriptor, edges.descriptor],
+            last_group: launch.last_group(),
             variables: function.module.variables.as_ptr() as Address,
             printf: launch.printf_address(),
             grid: launch.grid,
@@ -66,8 +73,8 @@ impl KernelRun {
         }
     }
 
-    fn frames_size(&self) -> u64 {
-        let (descriptor, [x, y, z]) = (&self.descriptor, self.grid.group_size.map(u64::from));
+    fn frames_size(&self, descriptor: &Descriptor) -> u64 {
+        let [x, y, z] = self.grid.group_size.map(u64::from);
         match descriptor.granularity {
             Granularity::Groups => {
                 descriptor.frame_size
@@ -80,11 +87,13 @@ impl KernelRun {
     /// Runs the groups with these linear indices, in order.
     pub fn run(&self, groups: Range<u64>, has_failed: &dyn Fn() -> bool) -> Result<()> {
         let run = |Scratch { lines, stacks }: &mut Scratch| {
-            let local_size = self.descriptor.static_local_size + u64::from(self.dynamic_local_size);
+            let [whole, edge] = &self.descriptors;
+            let local_size = whole.static_local_size.max(edge.static_local_size)
+                + u64::from(self.dynamic_local_size);
             let [args, local, frames] = [
                 self.args.len(),
                 local_size as usize,
-                self.frames_size() as usize,
+                self.frames_size(whole).max(self.frames_size(edge)) as usize,
             ]
             .map(|size| (size + SCRATCH_MARGIN).div_ceil(SCRATCH_ALIGN));
             // The contents are never read as Rust values, so the spare capacity serves.
@@ -133,6 +142,8 @@ impl KernelRun {
             global_offset: grid.offset,
             group_count: grid.group_count,
             group_size: grid.group_size,
+            whole_group: grid.group_size,
+            last_group: self.last_group,
             work_dim: grid.dimensions,
             group_id: [0; 3],
             run: 0,
@@ -143,15 +154,27 @@ impl KernelRun {
         let [width, height, _] = grid.group_count.map(u64::from);
         while !groups.is_empty() {
             let (row, x) = (groups.start / width, groups.start % width);
-            let run = (width - x).min(groups.end - groups.start);
+            let mut run = (width - x).min(groups.end - groups.start);
             context.group_id = [x, row % height, row / height].map(|id| id as u32);
+            let is_last = |d: usize| context.group_id[d] == grid.group_count[d] - 1;
+            context.group_size = std::array::from_fn(|d| {
+                if is_last(d) {
+                    self.last_group[d]
+                } else {
+                    grid.group_size[d]
+                }
+            });
+            if run > 1 && x + run == width && self.last_group[0] != grid.group_size[0] {
+                run -= 1;
+            }
+            let descriptor = &self.descriptors[usize::from(context.group_size != grid.group_size)];
             context.run = run as u32;
             // SAFETY: the context describes groups of the launch, and the submitter vouches for the
             // memory that they use.
             unsafe {
-                match self.descriptor.granularity {
-                    Granularity::Groups => (self.descriptor.entry)(&context, args, local, frames),
-                    _ => fibers::run_groups(&self.descriptor, &mut context, stacks, has_failed)?,
+                match descriptor.granularity {
+                    Granularity::Groups => (descriptor.entry)(&context, args, local, frames),
+                    _ => fibers::run_groups(descriptor, &mut context, stacks, has_failed)?,
                 }
             }
             if let Ok(Some((failure, details))) = FAILURE.try_with(Cell::take) {

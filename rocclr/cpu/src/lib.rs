@@ -48,7 +48,7 @@ pub fn with_path(path: CpuPath) -> Box<dyn Backend> {
 
 /// How many work-items of a launch on this device run at once in SIMD lanes.
 pub fn lanes(launch: &rocclr_core::Launch) -> u64 {
-    module::CpuFunction::of(launch).descriptor.lanes
+    module::CpuFunction::of(&*launch.function).descriptor.lanes
 }
 
 fn path_setting() -> CpuPath {
@@ -115,6 +115,7 @@ impl Backend for Cpu {
         Variant {
             group: (grid.offset == [0; 3] && self.path != CpuPath::Fibers)
                 .then_some(grid.group_size),
+            ..Variant::default()
         }
     }
 

@@ -4,7 +4,7 @@ use crate::LIMITS;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use rocclr_core::backend::{Function, Module, Role};
 use rocclr_core::cache::Code;
-use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result};
+use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Result};
 use rocclr_format::cpu::{DESCRIPTOR_PREFIX, Descriptor, VARIABLE_TABLE};
 use std::any::Any;
 use std::fs::File;
@@ -94,8 +94,8 @@ impl Module for SharedObject {
 }
 
 impl CpuFunction {
-    pub fn of(launch: &Launch) -> &Self {
-        let function: &dyn Any = &*launch.function;
+    pub fn of(function: &dyn Function) -> &Self {
+        let function: &dyn Any = function;
         function
             .downcast_ref()
             .expect("the launch was prepared for the CPU")

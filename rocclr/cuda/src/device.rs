@@ -123,6 +123,7 @@ impl Backend for Gpu {
         let large = grid.group_size.iter().product::<u32>() > ALWAYS_FITS;
         Variant {
             group: (large && grid.offset == [0; 3]).then_some(grid.group_size),
+            ..Variant::default()
         }
     }
 }

@@ -149,34 +149,62 @@ impl Function {
             )));
         }
         let grid = &launch.grid;
-        let [across, down, deep] = grid.group_count;
+        let last_group = launch.last_group();
         let mut params = SmallVec::<[*const c_void; 128]>::new();
         let args = self.offsets.iter().map(|&at| launch.args[at..].as_ptr());
         params.extend(args.map(<*const u8>::cast));
-        for z in (0..deep).step_by(MAX_GRID_HEIGHT as usize) {
-            for y in (0..down).step_by(MAX_GRID_HEIGHT as usize) {
-                let hidden = Hidden {
-                    global_offset: grid.offset,
-                    printf_buffer: launch.printf_address(),
-                    group_count: [down, deep],
-                    first_group: [y, z],
-                    work_dim: grid.dimensions,
-                };
-                let [down, deep] = [down - y, deep - z].map(|rest| rest.min(MAX_GRID_HEIGHT));
-                let dispatch = Dispatch {
-                    function: self.handle,
-                    blocks: [across, down, deep],
-                    threads: grid.group_size,
-                    shared_size,
-                };
-                params.push((&raw const hidden).cast());
-                // SAFETY: these are the kernel's parameters; the rest is passed on from the caller.
-                unsafe { dispatch.start(gpu, stream, &params) }?;
-                params.pop();
+        let spans =
+            |d: usize, most| spans(grid.group_count[d], grid.group_size[d], last_group[d], most);
+        for z in spans(2, MAX_GRID_HEIGHT) {
+            for y in spans(1, MAX_GRID_HEIGHT) {
+                for x in spans(0, u32::MAX) {
+                    let hidden = Hidden {
+                        global_offset: grid.offset,
+                        printf_buffer: launch.printf_address(),
+                        group_count: grid.group_count,
+                        first_group: [x, y, z].map(|span| span.first),
+                        whole_group: grid.group_size.map(|size| size as u16),
+                        last_group: last_group.map(|size| size as u16),
+                        work_dim: grid.dimensions,
+                    };
+                    let dispatch = Dispatch {
+                        function: self.handle,
+                        blocks: [x, y, z].map(|span| span.count),
+                        threads: [x, y, z].map(|span| span.size),
+                        shared_size,
+                    };
+                    params.push((&raw const hidden).cast());
+                    // SAFETY: these are the kernel's parameters; the rest is passed on from the caller.
+                    unsafe { dispatch.start(gpu, stream, &params) }?;
+                    params.pop();
+                }
             }
         }
         Ok(())
     }
+}
+
+/// The groups of one hardware launch in one dimension.
+#[derive(Clone, Copy)]
+struct Span {
+    first: u32,
+    count: u32,
+    size: u32,
+}
+
+/// Cuts `count` groups into runs of one size and at most `most` groups.
+fn spans(count: u32, size: u32, last_size: u32, most: u32) -> impl Iterator<Item = Span> {
+    let whole = count - u32::from(last_size != size);
+    let runs = (0..whole).step_by(most as usize).map(move |first| Span {
+        first,
+        count: most.min(whole - first),
+        size,
+    });
+    runs.chain((whole < count).then_some(Span {
+        first: whole,
+        count: 1,
+        size: last_size,
+    }))
 }
 
 /// One launch of the hardware.

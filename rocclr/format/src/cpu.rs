@@ -56,7 +56,11 @@ pub struct Context {
     pub printf: u64,
     pub global_offset: [u64; 3],
     pub group_count: [u32; 3],
+    /// That of the groups which are to run now.
     pub group_size: [u32; 3],
+    /// That of a whole group, and of the last in each dimension.
+    pub whole_group: [u32; 3],
+    pub last_group: [u32; 3],
     pub work_dim: u32,
     pub group_id: [u32; 3],
     pub run: u32,

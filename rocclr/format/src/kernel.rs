@@ -35,6 +35,10 @@ pub struct KernelInfo {
     pub required_group: Option<[u32; 3]>,
     /// From `work_group_size_hint`.
     pub group_hint: Option<[u32; 3]>,
+    /// The type in `vec_type_hint`.
+    pub vector_hint: Option<String>,
+    /// Its range need not be a whole number of groups.
+    pub allows_partial_groups: bool,
     /// From `__launch_bounds__`.
     pub max_group_size: Option<u32>,
     /// Bytes of local memory that the kernel declares itself.

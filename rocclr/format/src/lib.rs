@@ -7,4 +7,5 @@ pub mod kernel;
 pub mod layout;
 pub mod nvptx;
 pub mod protocol;
+pub mod spirv;
 pub mod target;

@@ -16,10 +16,13 @@ pub const OLDEST_DRIVER: u32 = 11000;
 pub struct Hidden {
     pub global_offset: [u64; 3],
     pub printf_buffer: u64,
-    /// The whole grid in y and z, which may take several hardware launches.
-    pub group_count: [u32; 2],
-    /// Where this hardware launch starts in y and z.
-    pub first_group: [u32; 2],
+    /// The whole grid, which may take several hardware launches.
+    pub group_count: [u32; 3],
+    /// Where this hardware launch starts.
+    pub first_group: [u32; 3],
+    /// The size of a whole group, and of the last in each dimension.
+    pub whole_group: [u16; 3],
+    pub last_group: [u16; 3],
     pub work_dim: u32,
 }
 

@@ -55,5 +55,8 @@ pub enum Unit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variant {
     /// The group has this size and the global offset is zero.
+    /// With `partial`, this is also the size that was asked for.
     pub group: Option<[u32; 3]>,
+    /// The last group in each dimension may be smaller than the others.
+    pub partial: bool,
 }

@@ -197,6 +197,18 @@ fn describe_launch(module: &Module, group: Option<[u32; 3]>) {
             size,
         );
         field(
+            &format!("__clr_whole_group_{axis}"),
+            int,
+            offset_of!(Context, whole_group) + 4 * d,
+            size,
+        );
+        field(
+            &format!("__clr_last_group_{axis}"),
+            int,
+            offset_of!(Context, last_group) + 4 * d,
+            None,
+        );
+        field(
             &format!("__clr_group_count_{axis}"),
             int,
             offset_of!(Context, group_count) + 4 * d,

@@ -209,6 +209,28 @@ impl Value {
         ffi!(LLVMAddAttributeAtIndex(self.0, slot.index(), attribute));
     }
 
+    /// The value of a function's attribute such as `"target-cpu"`.
+    pub fn string_attribute(self, name: &str) -> Option<String> {
+        let (text, mut length) = (name.as_ptr().cast(), name.len() as u32);
+        let attribute = ffi!(LLVMGetStringAttributeAtIndex(
+            self.0,
+            llvm_sys::LLVMAttributeFunctionIndex,
+            text,
+            length
+        ));
+        (!attribute.is_null()).then(|| {
+            let value = ffi!(LLVMGetStringAttributeValue(attribute, &mut length));
+            match length {
+                0 => String::new(),
+                _ => String::from_utf8_lossy(ffi!(std::slice::from_raw_parts(
+                    value.cast(),
+                    length as usize
+                )))
+                .into(),
+            }
+        })
+    }
+
     pub fn add_string_attribute(self, name: &str, value: &str) {
         ffi!(LLVMAddTargetDependentFunctionAttr(
             self.0,

@@ -22,8 +22,11 @@ pub struct Entry {
 /// The size of all groups of `kernel`, if it is known.
 pub fn group_size(unit: &Unit, kernel: &KernelInfo) -> Option<[u32; 3]> {
     match unit {
+        Unit::Kernel { variant, .. } if variant.partial => None,
         Unit::Kernel { variant, .. } => variant.group.or(kernel.required_group),
-        Unit::Shared => kernel.required_group,
+        Unit::Shared => kernel
+            .required_group
+            .filter(|_| !kernel.allows_partial_groups),
     }
 }
 

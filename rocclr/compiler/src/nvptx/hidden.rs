@@ -10,26 +10,32 @@ use std::mem::offset_of;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-const FIELDS: [(&str, usize); 9] = [
-    ("__clr_global_offset_x", offset_of!(Hidden, global_offset)),
-    (
-        "__clr_global_offset_y",
-        offset_of!(Hidden, global_offset) + 8,
-    ),
-    (
-        "__clr_global_offset_z",
-        offset_of!(Hidden, global_offset) + 16,
-    ),
-    ("__clr_printf_buffer", offset_of!(Hidden, printf_buffer)),
-    ("__clr_group_count_y", offset_of!(Hidden, group_count)),
-    ("__clr_group_count_z", offset_of!(Hidden, group_count) + 4),
-    ("__clr_nvptx_first_group_y", offset_of!(Hidden, first_group)),
-    (
-        "__clr_nvptx_first_group_z",
-        offset_of!(Hidden, first_group) + 4,
-    ),
-    ("__clr_work_dim", offset_of!(Hidden, work_dim)),
-];
+/// Each primitive with the offset and the bits of its field.
+fn fields() -> Vec<(String, usize, u32)> {
+    let triples = [
+        ("global_offset", offset_of!(Hidden, global_offset), 64),
+        ("group_count", offset_of!(Hidden, group_count), 32),
+        ("nvptx_first_group", offset_of!(Hidden, first_group), 32),
+        ("whole_group", offset_of!(Hidden, whole_group), 16),
+        ("last_group", offset_of!(Hidden, last_group), 16),
+    ];
+    let singles = [
+        ("nvptx_group_count_x", offset_of!(Hidden, group_count), 32),
+        ("printf_buffer", offset_of!(Hidden, printf_buffer), 64),
+        ("work_dim", offset_of!(Hidden, work_dim), 32),
+    ];
+    let mut fields = Vec::from(singles.map(|(name, at, bits)| (format!("__clr_{name}"), at, bits)));
+    for (name, at, bits) in triples {
+        for (d, axis) in AXES.into_iter().enumerate() {
+            fields.push((
+                format!("__clr_{name}_{axis}"),
+                at + d * bits as usize / 8,
+                bits,
+            ));
+        }
+    }
+    fields
+}
 
 /// Replaces what a lone kernel's launches have in common by constants.
 pub fn specialise(part: &Part) {
@@ -59,13 +65,17 @@ pub fn supply(module: &Module, entries: &[Entry]) {
     let words = size_of::<Hidden>() / 8;
     let ty = word.array(words as u64);
     let copy = add_variable(module, "$$hidden", ty, SHARED, Some(ty.undef())).aligned(8);
-    for (name, offset) in FIELDS {
-        for call in module.calls_to(name) {
+    for (name, offset, bits) in fields() {
+        for call in module.calls_to(&name) {
             let caller = call.block().function();
             let is_entry = entries.iter().any(|entry| entry.function == caller);
             let base = if is_entry { parameter(caller) } else { copy };
             let builder = Builder::before(call);
-            call.replace(builder.load(call.ty(), builder.at(base, offset as i64)));
+            let field = builder.at(base, offset as i64);
+            call.replace(match bits {
+                64 => builder.load(call.ty(), field),
+                _ => builder.resize(builder.load(Type::int(bits), field), call.ty()),
+            });
         }
     }
     if !copy.is_used() {

@@ -187,6 +187,7 @@ fn hidden_arguments_reach_called_functions_through_shared_memory() {
     );
     let variant = Variant {
         group: Some([64, 8, 1]),
+        ..Variant::default()
     };
     let specialised = try_lower(
         &program(""),

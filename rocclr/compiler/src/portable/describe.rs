@@ -98,6 +98,10 @@ fn kernel(
         name: function.name(),
         required_group: triple("reqd_work_group_size"),
         group_hint: triple("work_group_size_hint"),
+        vector_hint: vector_hint(module, function),
+        allows_partial_groups: function
+            .string_attribute("uniform-work-group-size")
+            .is_none_or(|value| value == "false"),
         max_group_size: triple("max_work_group_size").map(|sizes: [u32; 3]| sizes.iter().product()),
         ..KernelInfo::default()
     };
@@ -122,6 +126,26 @@ fn kernel(
         kernel.sharing == Sharing::Code && module.function("__ockl_printf_begin").is_some();
     kernel.static_local_size = local_size.try_into().unwrap_or(u32::MAX);
     Ok(kernel)
+}
+
+/// The hint is a value of the type, and whether that is signed.
+fn vector_hint(module: &Module, function: Value) -> Option<String> {
+    let hint = function.global_metadata("vec_type_hint")?;
+    let (ty, signed) = (hint.first()?.ty(), hint.get(1)?.as_int()? != 0);
+    let size = module.size_of(ty.scalar()).checked_ilog2()? as usize;
+    let (sign, names) = match ty.scalar().bits() {
+        Some(_) => (
+            if signed { "" } else { "u" },
+            ["char", "short", "int", "long"],
+        ),
+        None => ("", ["", "half", "float", "double"]),
+    };
+    let length = ty.is_vector().then(|| ty.length().to_string());
+    Some(format!(
+        "{sign}{}{}",
+        names.get(size)?,
+        length.unwrap_or_default()
+    ))
 }
 
 /// The type of a parameter that is passed as a pointer to its value.

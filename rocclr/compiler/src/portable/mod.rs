@@ -115,6 +115,13 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
             bail!("undefined function {}", llvm::demangle(&name));
         }
     }
+    let partial = match unit {
+        Unit::Kernel { variant, .. } => variant.partial,
+        Unit::Shared => kernels.iter().any(|kernel| kernel.allows_partial_groups),
+    };
+    for call in module.calls_to("__clr_partial_groups") {
+        call.replace(call.ty().constant(partial.into()));
+    }
     weaken_restrict(&module);
     Ok(Part {
         module,
