@@ -57,6 +57,10 @@ pub struct DeviceInfo {
     pub cache_line: u32,
     /// Device memory is ordinary host memory, and kernels can reach all of it.
     pub shares_host_memory: bool,
+    /// The host may use managed memory while kernels run, and atomics on it hold between both.
+    pub coherent_managed_memory: bool,
+    /// Kernels can reach all memory of the process, with atomics.
+    pub reaches_pageable_memory: bool,
     /// The most that one work-group can use.
     pub local_memory_size: u32,
     pub constant_memory_size: u64,

@@ -56,6 +56,8 @@ pub struct Launch {
     pub args: SmallVec<[u8; 128]>,
     /// Bytes of local memory beyond what the kernel declares.
     pub dynamic_local_size: u32,
+    /// The value of `__clr_enqueue_log`.
+    pub enqueue_log: u64,
     pub(crate) printf: Option<Arc<PrintfBuffer>>,
 }
 
@@ -214,6 +216,7 @@ impl Kernel {
             }),
             args: SmallVec::from_slice(args),
             dynamic_local_size: dynamic_local_size as u32,
+            enqueue_log: 0,
             printf: None,
         })
     }

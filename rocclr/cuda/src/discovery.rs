@@ -102,6 +102,8 @@ fn describe(driver: &Driver, device: c_int, version: u32) -> Result<DeviceInfo> 
         memory_size,
         memory_clock_khz: attribute(MemoryClockKhz).unwrap_or(0),
         memory_bus_bits: attribute(MemoryBusWidth)?,
+        coherent_managed_memory: attribute(ConcurrentManagedAccess)? != 0,
+        reaches_pageable_memory: attribute(PageableMemoryAccess)? != 0,
         error_correction: attribute(Ecc)? != 0,
         max_allocation: memory_size,
         cache_size: attribute(L2Size)?.into(),

@@ -79,6 +79,8 @@ pub enum DeviceAttribute {
     PciDomain = 50,
     Major = 75,
     Minor = 76,
+    PageableMemoryAccess = 88,
+    ConcurrentManagedAccess = 89,
     MaxSharedPerBlock = 97,
 }
 

@@ -161,6 +161,7 @@ impl Function {
                     let hidden = Hidden {
                         global_offset: grid.offset,
                         printf_buffer: launch.printf_address(),
+                        enqueue_log: launch.enqueue_log,
                         group_count: grid.group_count,
                         first_group: [x, y, z].map(|span| span.first),
                         whole_group: grid.group_size.map(|size| size as u16),

@@ -54,6 +54,7 @@ pub struct Context {
     /// The addresses of the program's variables, if they are in another unit.
     pub variables: *const u64,
     pub printf: u64,
+    pub enqueue_log: u64,
     pub global_offset: [u64; 3],
     pub group_count: [u32; 3],
     /// That of the groups which are to run now.

@@ -16,6 +16,7 @@ pub const OLDEST_DRIVER: u32 = 11000;
 pub struct Hidden {
     pub global_offset: [u64; 3],
     pub printf_buffer: u64,
+    pub enqueue_log: u64,
     /// The whole grid, which may take several hardware launches.
     pub group_count: [u32; 3],
     /// Where this hardware launch starts.

@@ -237,6 +237,12 @@ fn describe_launch(module: &Module, group: Option<[u32; 3]>) {
         offset_of!(Context, printf),
         None,
     );
+    field(
+        "__clr_enqueue_log",
+        long,
+        offset_of!(Context, enqueue_log),
+        None,
+    );
     field("__clr_wave_size", int, 0, Some(WAVE_SIZE));
 }
 

@@ -1,13 +1,11 @@
 //! Modules: reading, writing, linking, and the sizes of types.
 
 use super::{Linkage, Type, Value, bridge, c_string, check, context, list};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::ptr::null_mut;
 
 /// An owned module.
@@ -57,31 +55,6 @@ impl Module {
         ));
         ffi!(LLVMDisposeMemoryBuffer(buffer));
         ensure!(failed == 0, "{}", bridge::take_string(message));
-        Ok(Self(module))
-    }
-
-    /// Opens a file of bitcode, whose functions are read only when they are linked.
-    pub fn open_lazily(path: &Path) -> Result<Self> {
-        let (mut buffer, mut module, mut message) = (null_mut(), null_mut(), null_mut());
-        let name = std::ffi::CString::new(path.as_os_str().as_bytes())?;
-        if ffi!(LLVMCreateMemoryBufferWithContentsOfFile(
-            name.as_ptr(),
-            &mut buffer,
-            &mut message
-        )) != 0
-        {
-            bail!(
-                "cannot read {}: {}",
-                path.display(),
-                bridge::take_string(message)
-            );
-        }
-        let failed = ffi!(llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2(
-            context(),
-            buffer,
-            &mut module
-        ));
-        check(failed != 0).with_context(|| format!("{} is damaged", path.display()))?;
         Ok(Self(module))
     }
 

@@ -22,6 +22,7 @@ fn fields() -> Vec<(String, usize, u32)> {
     let singles = [
         ("nvptx_group_count_x", offset_of!(Hidden, group_count), 32),
         ("printf_buffer", offset_of!(Hidden, printf_buffer), 64),
+        ("enqueue_log", offset_of!(Hidden, enqueue_log), 64),
         ("work_dim", offset_of!(Hidden, work_dim), 32),
     ];
     let mut fields = Vec::from(singles.map(|(name, at, bits)| (format!("__clr_{name}"), at, bits)));
