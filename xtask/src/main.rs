@@ -83,7 +83,15 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             if !options.rest.contains(&"--help".into()) {
                 set_up_and_build(Purpose::Build)?;
             }
-            bench(workspace, options)
+            let no_install = (!options.may_install).then(|| "--no-install".into());
+            let arguments = options.rest.iter().cloned().chain(no_install);
+            run_tool(workspace, "clr-bench", arguments)
+        }
+        Task::Conformance => {
+            if !options.rest.contains(&"--help".into()) {
+                build()?;
+            }
+            run_tool(workspace, "clr-conformance", options.rest.iter().cloned())
         }
         Task::Dist => {
             set_up_and_build(Purpose::Dist)?;
@@ -123,11 +131,14 @@ fn test(workspace: &Workspace, selection: &[&str], rest: &[OsString]) -> Result<
     process::run("pass the tests", &cargo)
 }
 
-fn bench(workspace: &Workspace, options: &Options) -> Result<()> {
-    let cargo = workspace.cargo("build", ["--package=clr-bench"]);
-    process::run("build the benchmarks", &cargo)?;
-    let no_install = (!options.may_install).then(|| "--no-install".into());
-    let arguments = options.rest.iter().cloned().chain(no_install);
-    let bench = duct::cmd(workspace.artifact("clr-bench"), arguments);
-    process::run("finish the benchmarks", &stage::select(workspace, bench)?)
+/// Builds the program of one of the test crates, and runs it against the install tree.
+fn run_tool(
+    workspace: &Workspace,
+    name: &str,
+    arguments: impl Iterator<Item = OsString>,
+) -> Result<()> {
+    let cargo = workspace.cargo("build", ["--package", name]);
+    process::run(&format!("build {name}"), &cargo)?;
+    let tool = duct::cmd(workspace.artifact(name), arguments);
+    process::run(&format!("finish {name}"), &stage::select(workspace, tool)?)
 }

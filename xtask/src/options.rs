@@ -16,12 +16,13 @@ Tasks:
   run -- COMMAND      Build, then run COMMAND against the install tree
   test [-- ARGS]      Set up, build and run the tests; ARGS go to `cargo test`
   bench [ARGS]        Set up, build and time kernels beside other runtimes (see `bench --help`)
+  conformance ARGS    Build, then run a built Khronos test suite (see `conformance --help`)
   dist                Set up, build, write the debs to target/dist and run two examples
   install             Build, then copy the install tree to a prefix
 
 Options:
   --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
-                      test, bench)
+                      test, bench, conformance)
   --no-install        List missing system packages and stop, instead of installing them (test,
                       bench, dist)
   --packages          Test the debs in a clean Debian root instead (test)
@@ -37,6 +38,7 @@ pub enum Task {
     Run,
     Test,
     Bench,
+    Conformance,
     Dist,
     Install,
 }
@@ -62,6 +64,7 @@ impl Options {
             "run" => Run,
             "test" => Test,
             "bench" => Bench,
+            "conformance" => Conformance,
             "dist" => Dist,
             "install" => Install,
             "" => bail!("name a task"),
@@ -80,7 +83,7 @@ impl Options {
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match (task, argument) {
-                (Build | Run | Test | Bench, Long("keep-builtins")) => {
+                (Build | Run | Test | Bench | Conformance, Long("keep-builtins")) => {
                     options.rebuild = Rebuild::OnSourceChange
                 }
                 (Test | Bench | Dist, Long("no-install")) => options.may_install = false,
@@ -91,8 +94,8 @@ impl Options {
                 (Run | Test, Value(first)) => {
                     options.rest = [first].into_iter().chain(parser.raw_args()?).collect()
                 }
-                (Bench, Value(value)) => options.rest.push(value),
-                (Bench, Long(name)) => {
+                (Bench | Conformance, Value(value)) => options.rest.push(value),
+                (Bench | Conformance, Long(name)) => {
                     options.rest.push(format!("--{name}").into());
                     options.rest.extend(parser.optional_value());
                 }

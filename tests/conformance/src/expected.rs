@@ -1,0 +1,67 @@
+//! The tests in `expected.toml`, which do not pass for a known reason.
+
+use crate::execute::Verdict;
+use crate::suites::matches;
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    fail: Vec<Entry>,
+    #[serde(default)]
+    skip: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    cause: String,
+    tests: Vec<String>,
+    /// The one kind of device that it holds for; by default all.
+    device: Option<String>,
+}
+
+pub struct Expected(Vec<(Verdict, Entry)>);
+
+pub fn for_device(kind: &str) -> Result<Expected> {
+    let file: File =
+        toml::from_str(include_str!("../expected.toml")).context("expected.toml is malformed")?;
+    let fails = file.fail.into_iter().map(|entry| (Verdict::Fail, entry));
+    let entries = fails.chain(file.skip.into_iter().map(|entry| (Verdict::Skip, entry)));
+    let applies =
+        |(_, entry): &(_, Entry)| entry.device.as_deref().is_none_or(|device| device == kind);
+    Ok(Expected(entries.filter(applies).collect()))
+}
+
+impl Expected {
+    /// The verdict that a test should get, and why if that is not a pass.
+    pub fn of(&self, path: &str) -> (Verdict, &str) {
+        let listed =
+            |(_, entry): &&(_, Entry)| entry.tests.iter().any(|pattern| matches(pattern, path));
+        let found = self.0.iter().find(listed);
+        found.map_or((Verdict::Pass, ""), |(verdict, entry)| {
+            (*verdict, &entry.cause)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_expectation_names_a_suite() {
+        let suites = crate::suites::all().unwrap();
+        for kind in ["cpu", "cuda"] {
+            for pattern in super::for_device(kind)
+                .unwrap()
+                .0
+                .iter()
+                .flat_map(|(_, entry)| &entry.tests)
+            {
+                let (suite, _) = pattern.split_once('/').unwrap();
+                assert!(suites.contains_key(suite), "{pattern}");
+            }
+        }
+    }
+}
