@@ -1,30 +1,6 @@
 /* The atomics of OpenCL C 2.0 and 3.0. Each call folds to one instruction once its order and scope
  * are known. Floating-point objects are accessed as the integer type `Bits` of the same size. */
-#include "scopes.h"
-
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-
-/* No other group can observe local memory. */
-#define SCOPE_IN_local memory_scope_work_group
-#define SCOPE_IN_global scope
-#define SCOPE_IN_generic scope
-
-/* The forms of `name` that leave out the scope, or the orders too. */
-#define SHORT_FORMS(Result, name, parameters, arguments)                      \
-    BUILTIN Result name##_explicit(SPREAD parameters, memory_order order) {   \
-        return name##_explicit(SPREAD arguments, order, memory_scope_device); \
-    }                                                                         \
-    BUILTIN Result name parameters { return name##_explicit(SPREAD arguments, memory_order_seq_cst); }
-
-#define RETURN(SCOPE, T, operation, ...) return as_##T(operation(__VA_ARGS__, SCOPE))
-
-#define UPDATE(name, operation, T, Bits, Operand, space)                                              \
-    BUILTIN T name##_explicit(volatile space atomic_##T *p, Operand value, memory_order order,        \
-                              memory_scope scope) {                                                   \
-        WITH_SCOPE(SCOPE_IN_##space, RETURN, T, operation, (space Bits *)p, as_##Bits(value), order); \
-    }                                                                                                 \
-    SHORT_FORMS(T, name, (volatile space atomic_##T *p, Operand value), (p, value))
+#include "atomic_forms.h"
 
 #define ARITHMETIC(T, Operand, space)                                         \
     UPDATE(atomic_fetch_add, __scoped_atomic_fetch_add, T, T, Operand, space) \
@@ -55,6 +31,8 @@
 #define COMPARE_EXCHANGE(name, T, Bits, space, from)                                               \
     BUILTIN bool name##_explicit(volatile space atomic_##T *p, from T *expected, T value,          \
                                  memory_order success, memory_order failure, memory_scope scope) { \
+        if (success == memory_order_release && failure != memory_order_relaxed)                    \
+            success = memory_order_acq_rel;                                                        \
         Bits wanted = as_##Bits(*expected);                                                        \
         Bits found = compare_and_swap((space Bits *)p, wanted, as_##Bits(value), success, scope);  \
         if (found != wanted) *expected = as_##T(found);                                            \

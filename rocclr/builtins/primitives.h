@@ -40,6 +40,12 @@ CLR_CONVERGENT ulong __clr_ballot(ulong members, uint predicate);
 /* The `value` of `lane`, which is taken modulo the wave size; unspecified if that is no member. */
 CLR_CONVERGENT uint __clr_shuffle(ulong members, uint value, uint lane);
 
+/* Where a generic pointer leads. Both are false for a null pointer. */
+CLR_CONST bool __clr_is_local(const generic void *), __clr_is_private(const generic void *);
+
+/* 512 bytes of local memory, aligned to 8, for the work-group functions. */
+CLR_CONST local void *__clr_group_scratch(void);
+
 /* Approximations, at least as accurate as NVIDIA's instructions of the same names. */
 CLR_CONST float __clr_fast_sin(float), __clr_fast_cos(float);
 CLR_CONST float __clr_fast_exp2(float), __clr_fast_log2(float);
