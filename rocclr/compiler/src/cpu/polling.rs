@@ -6,7 +6,7 @@
 
 use super::primitives::Primitive;
 use crate::cfg::Cfg;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Block, Opcode, Value};
 use llvm_sys::LLVMAtomicRMWBinOp as Rmw;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -84,7 +84,9 @@ impl Loop<'_> {
         false
     }
 
-    /// Whether an address comes from a counter that moves in every round.
+    /// Whether an address comes from a counter that moves in every round. One that comes round
+    /// again counts only in a loop that also writes there, as when probing a hash table. A loop
+    /// that only reads may be watching several flags in turn.
     fn advances(&self, address: Value) -> bool {
         let is_counter = |phi: Value| {
             let mut step = phi;
@@ -107,9 +109,17 @@ impl Loop<'_> {
                 }
             }
         };
+        let wraps = |value: Value| {
+            use Opcode::{LLVMAnd, LLVMSRem, LLVMURem, LLVMXor};
+            matches!(
+                value.opcode(),
+                Some(LLVMAnd | LLVMSRem | LLVMURem | LLVMXor)
+            )
+        };
         self.any_source(vec![address], false, |value| {
             self.is_header_phi(value) && is_counter(value)
-        })
+        }) && (self.updates_of(address).next().is_some()
+            || !self.any_source(vec![address], true, wraps))
     }
 
     fn updates_of(&self, address: Value) -> impl Iterator<Item = Value> {
@@ -121,10 +131,44 @@ impl Loop<'_> {
         updates.filter(move |update| update.address() == Some(address))
     }
 
-    /// Retrying a compare-and-swap with the value just seen succeeds without anyone's help.
+    /// Retrying a compare-and-swap with the value just seen succeeds without anyone's help, if
+    /// every round tries. A lock expects another value, and a semaphore tries only when it is open.
     fn retries_exchange(&self, address: Value) -> bool {
-        self.updates_of(address)
-            .any(|update| update.is(Opcode::LLVMAtomicCmpXchg) && self.defines(update.operand(1)))
+        let retries = |update: &Value| {
+            update.is(Opcode::LLVMAtomicCmpXchg)
+                && self.defines(update.operand(1))
+                && !self.is_computed(update.operand(1))
+        };
+        let tries = self.updates_of(address).filter(retries);
+        self.always_passes(&tries.map(Value::block).collect())
+    }
+
+    /// Whether the loop does arithmetic to get a value, and does not just pass on what it has read.
+    fn is_computed(&self, value: Value) -> bool {
+        let (mut pending, mut seen) = (vec![value], HashSet::new());
+        while let Some(value) = pending.pop() {
+            match value.opcode() {
+                _ if !self.defines(value) || !seen.insert(value) || value.address().is_some() => {}
+                _ if value.is_binary() => return true,
+                Some(Opcode::LLVMSelect) => pending.extend(&value.operands()[1..]),
+                _ => pending.extend(value.operands()),
+            }
+        }
+        false
+    }
+
+    /// Whether every whole round runs one of `blocks`.
+    fn always_passes(&self, blocks: &HashSet<Block>) -> bool {
+        let mut reached = HashSet::from([*self.range.start()]);
+        for block in self.range.clone() {
+            if reached.contains(&block) && !blocks.contains(&self.cfg.blocks[block]) {
+                if block == *self.range.end() {
+                    return false;
+                }
+                reached.extend(&self.cfg.successors[block]);
+            }
+        }
+        true
     }
 
     /// Whether it draws from a counter that the loop never takes back, as when sharing out work.
