@@ -32,7 +32,7 @@ pub fn scratch_size(globals: &[Value]) -> u64 {
     let is_collective = |global: &Value| {
         let name = global.name();
         let name = name.trim_start_matches("_Z");
-        let name = name.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let name = name.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
         global.is_declaration()
             && name.starts_with("work_group_")
             && !name.starts_with("work_group_barrier")
