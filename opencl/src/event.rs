@@ -7,10 +7,14 @@ use crate::queue::Queue;
 use opencl_sys::*;
 use rocclr::{Stage, Status};
 use std::ffi::c_void;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 pub struct Event {
     pub core: rocclr::Event,
     origin: Origin,
+    /// For a kernel with children: when its own work-items ended, on [`rocclr::clock`].
+    pub own_end: OnceLock<Arc<AtomicU64>>,
 }
 object!(Event, CL_INVALID_EVENT);
 
@@ -20,11 +24,16 @@ enum Origin {
 }
 
 impl Event {
-    pub fn of_command(queue: Ref<Queue>, kind: cl_command_type, core: rocclr::Event) -> Ref<Self> {
+    fn new(core: rocclr::Event, origin: Origin) -> Ref<Self> {
         Ref::new(Self {
             core,
-            origin: Origin::Command(queue, kind),
+            origin,
+            own_end: OnceLock::new(),
         })
+    }
+
+    pub fn of_command(queue: Ref<Queue>, kind: cl_command_type, core: rocclr::Event) -> Ref<Self> {
+        Self::new(core, Origin::Command(queue, kind))
     }
 
     pub fn context(&self) -> &Ref<Context> {
@@ -50,10 +59,7 @@ impl Event {
 }
 
 pub fn create_user(context: Ref<Context>) -> Result<Ref<Event>> {
-    Ok(Ref::new(Event {
-        core: rocclr::Event::user(),
-        origin: Origin::User(context),
-    }))
+    Ok(Event::new(rocclr::Event::user(), Origin::User(context)))
 }
 
 pub fn set_user_status(event: Ref<Event>, status: cl_int) -> Result<()> {
@@ -132,7 +138,10 @@ pub fn times(event: Ref<Event>, name: cl_profiling_info, query: Query) -> Result
         CL_PROFILING_COMMAND_QUEUED => times.queued,
         CL_PROFILING_COMMAND_SUBMIT => times.submitted,
         CL_PROFILING_COMMAND_START => times.started,
-        CL_PROFILING_COMMAND_END | CL_PROFILING_COMMAND_COMPLETE => times.ended,
+        CL_PROFILING_COMMAND_END => event.own_end.get().map_or(times.ended, |end| {
+            end.load(Relaxed).clamp(times.started, times.ended)
+        }),
+        CL_PROFILING_COMMAND_COMPLETE => times.ended,
         _ => return Err(INVALID_VALUE),
     })
 }

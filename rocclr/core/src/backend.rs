@@ -1,9 +1,10 @@
 //! What a kind of device implements. The core has validated everything that it passes here.
 
 use crate::cache::Code;
+pub use crate::graph::Batch;
 use crate::{
-    Address, DeviceInfo, Error, Fill, Grid, KernelInfo, KernelLimits, Launch, MemoryKind, Priority,
-    Result, Tracking, Transfer,
+    Address, DeviceInfo, Domain, Error, Fill, Grid, KernelInfo, KernelLimits, Launch, MemoryKind,
+    Priority, Result, Tracking, Transfer,
 };
 pub use rocclr_format::target::{Target, Variant};
 use std::any::Any;
@@ -46,6 +47,24 @@ pub trait Backend: Send + Sync {
     fn known_limits(&self, _kernel: &KernelInfo) -> Option<KernelLimits> {
         None
     }
+
+    /// All compute units, if a queue can be confined to some of them.
+    fn units(&self) -> Option<Arc<dyn Units>> {
+        None
+    }
+}
+
+/// Some of a device's compute units. Together, its parts never use more than it has.
+pub trait Units: Send + Sync {
+    fn count(&self) -> u32;
+
+    /// Parts of these sizes, which are not zero and fit.
+    fn by_counts(self: Arc<Self>, counts: &[u32]) -> Vec<Arc<dyn Units>>;
+
+    /// One part for each instance of `domain`, or none if they are not known.
+    fn by_domain(self: Arc<Self>, domain: Domain) -> Vec<Arc<dyn Units>>;
+
+    fn create_queue(self: Arc<Self>, priority: Priority) -> Result<Arc<dyn DeviceQueue>>;
 }
 
 /// Which unit of a program some code is.
@@ -83,6 +102,16 @@ pub trait DeviceQueue: Any + Send + Sync {
     /// The memory and the function that `work` names stay valid until its tick is complete.
     unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick>;
 
+    /// Starts all of `batch` as one or more ticks, and returns the last, which has `tracking`.
+    /// If that is timed, the first report has the start. A device without a cheaper way than a
+    /// call of `submit` for each node returns `None`.
+    ///
+    /// # Safety
+    /// That of `submit` for each node, and `batch` itself stays valid for as long.
+    unsafe fn submit_batch(&self, _batch: Batch<'_>, _tracking: Tracking) -> Option<Result<Tick>> {
+        None
+    }
+
     /// The newest tick known to be complete. Adds, once and in order, a report for each tick up to
     /// it that failed or was timed.
     fn poll(&self, reports: &mut Vec<Report>) -> Tick;
@@ -105,6 +134,25 @@ pub enum Work<'a> {
     Marker,
     /// Holds later work until a tracked tick on another queue of the same device is complete.
     Wait(&'a Arc<dyn DeviceQueue>, Tick),
+}
+
+/// A device is never given a copy or a fill without bytes.
+impl<'a> Work<'a> {
+    pub(crate) fn copy(transfer: &'a Transfer) -> Self {
+        Self::Copy(transfer).unless_empty(transfer.extent)
+    }
+
+    pub(crate) fn fill(fill: &'a Fill) -> Self {
+        Self::Fill(fill).unless_empty(fill.extent)
+    }
+
+    fn unless_empty(self, extent: [usize; 3]) -> Self {
+        if extent.contains(&0) {
+            Self::Marker
+        } else {
+            self
+        }
+    }
 }
 
 /// How a tick ended: its start and end on [`crate::clock`], or its failure.

@@ -1,7 +1,10 @@
 //! What an API asks of a queue.
 
-use crate::{Allocation, BufferUse, Event, Fill, Launch, Result, Transfer};
+use crate::backend::Work;
+use crate::printf::PrintfBuffer;
+use crate::{BufferUse, Event, Fill, Launch, Replay, Result, Transfer};
 use smallvec::SmallVec;
+use std::any::Any;
 use std::sync::Arc;
 
 /// What a command does.
@@ -13,6 +16,45 @@ pub enum Operation {
     Marker,
     /// Runs on the host after all earlier work. It may block; later work waits for it.
     Host(Box<dyn FnOnce() -> Result<()> + Send>),
+    /// Comes from [`crate::Graph::replay`]. The command's buffers are the graph's to set.
+    Graph(Replay),
+}
+
+impl Operation {
+    /// The device's part in an operation that is no graph.
+    pub(crate) fn work(&self) -> Work<'_> {
+        match self {
+            Self::Launch(launch) => Work::Launch(launch),
+            Self::Copy(transfer) => Work::copy(transfer),
+            Self::Fill(fill) => Work::fill(fill),
+            Self::Marker | Self::Host(_) | Self::Graph(_) => Work::Marker,
+        }
+    }
+
+    /// The place for its printf buffer, if it needs one.
+    pub(crate) fn printf(&mut self) -> Option<&mut Option<Arc<PrintfBuffer>>> {
+        match self {
+            Self::Launch(launch) if launch.prints() => Some(&mut launch.printf),
+            Self::Graph(replay) if replay.prints() => Some(&mut replay.printf),
+            _ => None,
+        }
+    }
+}
+
+/// Values that must outlive some work. The last reference is never dropped under a queue's lock.
+#[derive(Clone, Default)]
+pub struct Keeps(Vec<Arc<dyn Any + Send + Sync>>);
+
+impl Keeps {
+    pub fn push(&mut self, value: Arc<dyn Any + Send + Sync>) {
+        self.0.push(value);
+    }
+}
+
+impl<T: Any + Send + Sync> Extend<Arc<T>> for Keeps {
+    fn extend<I: IntoIterator<Item = Arc<T>>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.push(value));
+    }
 }
 
 /// How closely a command is followed.
@@ -47,8 +89,7 @@ pub struct Command {
     /// If one of these fails, so does the command, without running.
     pub waits: SmallVec<[Event; 2]>,
     pub buffers: SmallVec<[BufferUse; 4]>,
-    /// Memory to keep alive.
-    pub keeps: Vec<Arc<Allocation>>,
+    pub keeps: Keeps,
     pub tracking: Tracking,
     pub order: Order,
     /// [`crate::Queue::enqueue`] returns when the command is complete, with its error.
@@ -61,10 +102,18 @@ impl Command {
             operation,
             waits: SmallVec::new(),
             buffers: SmallVec::new(),
-            keeps: Vec::new(),
+            keeps: Keeps::default(),
             tracking: Tracking::None,
             order: Order::Free,
             blocking: false,
+        }
+    }
+
+    /// Moves on from what has been started, and says whether the command has more to do.
+    pub(crate) fn advance(&mut self) -> bool {
+        match &mut self.operation {
+            Operation::Graph(replay) => replay.advance(&mut self.buffers),
+            _ => false,
         }
     }
 }

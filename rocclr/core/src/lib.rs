@@ -15,9 +15,11 @@ pub mod compiler;
 mod device;
 mod error;
 mod event;
+mod graph;
 mod kernel;
 mod memory;
 mod once_list;
+mod partition;
 mod printf;
 mod program;
 mod queue;
@@ -25,12 +27,14 @@ mod service;
 mod transfer;
 
 pub use buffer::{Access, Buffer, BufferUse, Place};
-pub use command::{Command, Operation, Order, Tracking};
+pub use command::{Command, Keeps, Operation, Order, Tracking};
 pub use device::{Device, DeviceInfo, DeviceKind, Unavailable};
 pub use error::{Error, Result};
 pub use event::{Event, Stage, Status, Times};
+pub use graph::{BadEdges, Graph, Node, Replay, Step};
 pub use kernel::{Grid, Kernel, KernelLimits, Launch};
 pub use memory::{ALIGNMENT, Address, Allocation, MemoryKind};
+pub use partition::{Domain, Partition};
 pub use program::Program;
 pub use queue::{Priority, Queue, QueueOptions};
 pub use rocclr_format::kernel::{

@@ -1,5 +1,6 @@
 //! The CPU device.
 
+mod batch;
 mod fibers;
 mod host;
 mod job;
@@ -8,18 +9,21 @@ mod memory;
 mod module;
 mod pool;
 mod queue;
+mod share;
 mod stacks;
+mod topology;
 mod tuning;
 mod x86;
 
 use queue::CpuQueue;
-use rocclr_core::backend::{Backend, DeviceQueue, Module, Role, Target, Variant, Work};
+use rocclr_core::backend::{Backend, DeviceQueue, Module, Role, Target, Units, Variant, Work};
 use rocclr_core::cache::Code;
 use rocclr_core::{
     Address, DeviceInfo, Grid, KernelInfo, KernelLimits, MemoryKind, Priority, Result, Tracking,
     Transfer, Unavailable,
 };
 use rocclr_format::target::CpuPath;
+use share::WHOLE;
 use std::sync::Arc;
 
 const LIMITS: KernelLimits = KernelLimits {
@@ -97,7 +101,7 @@ impl Backend for Cpu {
     }
 
     unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
-        let queue = CpuQueue::new(Priority::Normal);
+        let queue = CpuQueue::new(WHOLE.clone(), Priority::Normal);
         // SAFETY: the caller vouches for the memory, and this waits for the copy.
         queue.wait(unsafe { queue.submit(Work::Copy(transfer), Tracking::None) }?);
         Ok(())
@@ -108,7 +112,7 @@ impl Backend for Cpu {
     }
 
     fn create_queue(&self, priority: Priority) -> Result<Arc<dyn DeviceQueue>> {
-        Ok(CpuQueue::new(priority))
+        Ok(CpuQueue::new(WHOLE.clone(), priority))
     }
 
     fn variant(&self, grid: &Grid) -> Variant {
@@ -121,5 +125,9 @@ impl Backend for Cpu {
 
     fn known_limits(&self, _: &KernelInfo) -> Option<KernelLimits> {
         Some(LIMITS)
+    }
+
+    fn units(&self) -> Option<Arc<dyn Units>> {
+        Some(WHOLE.clone())
     }
 }

@@ -7,6 +7,8 @@
 use crate::host;
 use crate::job::Job;
 use crate::queue::CpuQueue;
+use crate::share::WHOLE;
+use crate::topology::Mask;
 use crate::tuning::{RESERVE_IDLE_POLLS, RESERVE_POLL, SPIN};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
@@ -37,30 +39,6 @@ static WORK_POSTED: Condvar = Condvar::new();
 static RESERVE_NEEDED: Condvar = Condvar::new();
 /// Counts posted jobs, so that workers spin without the lock.
 static POSTED: AtomicUsize = AtomicUsize::new(0);
-static SEATS_TAKEN: AtomicUsize = AtomicUsize::new(0);
-
-/// The right to run work.
-pub struct Seat;
-
-impl Seat {
-    pub fn take() -> Option<Self> {
-        let take = |taken| (taken < host::threads()).then_some(taken + 1);
-        SEATS_TAKEN
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
-            .ok()
-            .map(|_| Self)
-    }
-
-    pub fn is_free() -> bool {
-        SEATS_TAKEN.load(Ordering::Relaxed) < host::threads()
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        SEATS_TAKEN.fetch_sub(1, Ordering::Relaxed);
-    }
-}
 
 /// Spins until `ready` is true or the time for spinning is over, and says which.
 pub fn spin_until(ready: impl Fn() -> bool) -> bool {
@@ -85,7 +63,7 @@ pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
         start_workers();
     }
     board.prune();
-    let wanted = job.unclaimed().min(host::threads() as u64) as usize + board.open.len();
+    let wanted = job.unclaimed().min(queue.share.seats as u64) as usize + board.open.len();
     match queue.is_urgent() {
         true => board.open.push_front((queue, job)),
         false => board.open.push_back((queue, job)),
@@ -123,19 +101,38 @@ impl Board {
     }
 }
 
-/// Works on the first open job, if there is one and a seat.
-fn work(board: &mut MutexGuard<Board>) -> bool {
+/// The processors that a worker has moved to for a share, and those that it came from.
+#[derive(Default)]
+struct Whereabouts(Option<(Mask, Mask)>);
+
+impl Whereabouts {
+    /// It stays there after the job, since the next is likely to be of the same share.
+    fn move_to(&mut self, wanted: Option<&Mask>) {
+        if self.0.as_ref().map(|(present, _)| present) == wanted {
+            return;
+        }
+        let Some(home) = self.0.map(|(_, home)| home).or_else(|| Mask::of(0)) else {
+            return;
+        };
+        wanted.unwrap_or(&home).apply();
+        self.0 = wanted.map(|&present| (present, home));
+    }
+}
+
+/// Works on the first open job for which there is a seat, if any.
+fn work(board: &mut MutexGuard<Board>, whereabouts: &mut Whereabouts) -> bool {
     board.prune();
-    let Some(((queue, job), seat)) = board
-        .open
-        .front()
-        .cloned()
-        .and_then(|first| Some((first, Seat::take()?)))
-    else {
+    let mut open = board.open.iter();
+    let Some((queue, job)) = open.find(|(queue, _)| queue.share.has_free_seat()).cloned() else {
         return false;
     };
     MutexGuard::unlocked(board, move || {
-        let finished = job.work();
+        // If a helper has just taken the seat, the caller looks again.
+        let Some(seat) = queue.share.take_seat() else {
+            return;
+        };
+        whereabouts.move_to(queue.share.affinity.as_ref());
+        let finished = queue.work_on(&job);
         drop(seat);
         if finished {
             queue.finish(&job);
@@ -154,10 +151,10 @@ fn prepare_thread() {
 
 fn worker() {
     prepare_thread();
-    let mut board = BOARD.lock();
+    let (mut board, mut whereabouts) = (BOARD.lock(), Whereabouts::default());
     loop {
         let seen = POSTED.load(Ordering::Acquire);
-        if work(&mut board) {
+        if work(&mut board, &mut whereabouts) {
             continue;
         }
         board.spinning += 1;
@@ -165,7 +162,7 @@ fn worker() {
             spin_until(|| POSTED.load(Ordering::Acquire) != seen)
         });
         board.spinning -= 1;
-        if posted || work(&mut board) {
+        if posted || work(&mut board, &mut whereabouts) {
             continue;
         }
         board.sleeping += 1;
@@ -180,16 +177,16 @@ fn worker() {
 
 fn reserve() {
     prepare_thread();
-    let (mut idle_polls, mut seen) = (0, 0);
+    let (mut idle_polls, mut seen, mut whereabouts) = (0, 0, Whereabouts::default());
     loop {
         // While every core is busy, looking often would only take time from them.
-        std::thread::sleep(if Seat::is_free() {
+        std::thread::sleep(if WHOLE.has_free_seat() {
             RESERVE_POLL
         } else {
             RESERVE_POLL * RESERVE_IDLE_POLLS
         });
         let mut board = BOARD.lock();
-        while work(&mut board) {}
+        while work(&mut board, &mut whereabouts) {}
         let posted = POSTED.load(Ordering::Acquire);
         idle_polls = if board.open.is_empty() && posted == seen {
             idle_polls + 1

@@ -1,22 +1,27 @@
 //! Runs jobs one after another. The thread that finishes one starts the next.
 
+use crate::batch::{Cursor, Spares};
 use crate::job::{Job, Task};
-use crate::pool::{self, Seat};
+use crate::pool;
+use crate::share::Share;
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rocclr_core::backend::{DeviceQueue, Report, Tick, Work};
+use rocclr_core::backend::{Batch, DeviceQueue, Report, Tick, Work};
 use rocclr_core::{Priority, Result, Tracking, clock};
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 type Notice = Box<dyn FnOnce() + Send>;
 
 pub struct CpuQueue {
     this: Weak<Self>,
+    pub share: Arc<Share>,
     priority: Priority,
     state: Mutex<State>,
     /// Changed only under the lock.
     complete: AtomicU64,
+    /// Whether `State::batches` has any, which spares other work the lock.
+    has_batches: AtomicBool,
     progress: Condvar,
 }
 
@@ -24,11 +29,22 @@ pub struct CpuQueue {
 struct State {
     /// The first has been started.
     jobs: VecDeque<Arc<Job>>,
+    /// Each has one job in `jobs`, and further nodes.
+    batches: VecDeque<Cursor>,
+    spares: Spares,
     newest: Tick,
     reports: Vec<Report>,
     notices: BTreeMap<Tick, Vec<Notice>>,
     /// The earliest tick that a sleeping thread waits for.
     awaited: Option<Tick>,
+}
+
+impl State {
+    /// The batch that goes on after `job`.
+    fn batch_of(&mut self, job: &Job) -> Option<&mut Cursor> {
+        let oldest = self.batches.front_mut();
+        oldest.filter(|batch| batch.first <= job.tick)
+    }
 }
 
 thread_local! {
@@ -38,12 +54,14 @@ thread_local! {
 }
 
 impl CpuQueue {
-    pub fn new(priority: Priority) -> Arc<Self> {
+    pub fn new(share: Arc<Share>, priority: Priority) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
+            share,
             priority,
             state: Mutex::default(),
             complete: AtomicU64::new(0),
+            has_batches: AtomicBool::new(false),
             progress: Condvar::new(),
         })
     }
@@ -86,6 +104,19 @@ impl CpuQueue {
         ENDED_WAITS.set(std::ptr::null_mut());
     }
 
+    /// [`Job::work`] for a thread with a seat, which goes on with a batch if it finishes the job.
+    pub fn work_on(&self, job: &Job) -> bool {
+        let finished = job.work();
+        if finished && self.has_batches.load(Ordering::Relaxed) {
+            let mut state = self.state.lock();
+            if let Some(mut batch) = state.batch_of(job).copied() {
+                MutexGuard::unlocked(&mut state, || batch.run_short_nodes(job));
+                state.batches[0] = batch;
+            }
+        }
+        finished
+    }
+
     /// Ends the job at the front and starts the next.
     pub fn finish(self: &Arc<Self>, job: &Job) {
         self.start(self.retire(job));
@@ -104,10 +135,24 @@ impl CpuQueue {
             outcome,
         }));
         let ended = state.jobs.pop_front();
+        if let Some(batch) = state.batch_of(job) {
+            let next = batch.take();
+            if batch.remaining() == 0 {
+                state.batches.pop_front();
+                self.has_batches
+                    .store(!state.batches.is_empty(), Ordering::Relaxed);
+            }
+            let next = state.spares.hold(next);
+            state.jobs.push_front(next);
+        }
         let (next, notices) = (state.jobs.front().cloned(), state.notices.remove(&job.tick));
         self.complete.store(job.tick, Ordering::Release);
         // A sleeper is also woken to help with a job that has room for it.
-        let has_room = || next.as_ref().is_some_and(|next| next.unclaimed() > 1) && Seat::is_free();
+        let has_room = || {
+            next.as_ref().is_some_and(|next| next.unclaimed() > 1)
+                && self.takes_help()
+                && self.share.has_free_seat()
+        };
         if state
             .awaited
             .take_if(|awaited| *awaited <= job.tick || has_room())
@@ -120,22 +165,39 @@ impl CpuQueue {
         next
     }
 
+    /// The application's threads are never moved to a share's processors.
+    fn takes_help(&self) -> bool {
+        self.share.affinity.is_none()
+    }
+
     /// Works on the job at the front if there is something to do and a seat to do it in.
     fn help(self: &Arc<Self>, state: &mut MutexGuard<State>) -> bool {
         let open = state
             .jobs
             .front()
-            .filter(|job| !job.is_trivial() && job.unclaimed() > 0);
-        let Some((job, seat)) = open.and_then(|job| Some((job.clone(), Seat::take()?))) else {
+            .filter(|job| !job.is_trivial() && job.unclaimed() > 0 && self.takes_help());
+        let Some((job, seat)) = open.and_then(|job| Some((job.clone(), self.share.take_seat()?)))
+        else {
             return false;
         };
         MutexGuard::unlocked(state, move || {
-            if job.work() {
+            if self.work_on(&job) {
                 self.finish(&job);
             }
             drop(seat);
         });
         true
+    }
+
+    /// Adds a job after all others.
+    fn append(&self, mut state: MutexGuard<State>, job: Job) {
+        let job = Arc::new(job);
+        let first = state.jobs.is_empty().then(|| job.clone());
+        state.jobs.push_back(job);
+        drop(state);
+        if first.is_some() {
+            self.this().start(first);
+        }
     }
 
     fn this(&self) -> Arc<Self> {
@@ -148,15 +210,25 @@ impl DeviceQueue for CpuQueue {
         let mut job = Job::new(work, tracking == Tracking::Timed);
         let mut state = self.state.lock();
         state.newest += 1;
-        job.tick = state.newest;
-        let (tick, job) = (job.tick, Arc::new(job));
-        let first = state.jobs.is_empty().then(|| job.clone());
-        state.jobs.push_back(job);
-        drop(state);
-        if first.is_some() {
-            self.this().start(first);
-        }
+        let tick = state.newest;
+        job.tick = tick;
+        self.append(state, job);
         Ok(tick)
+    }
+
+    unsafe fn submit_batch(&self, batch: Batch, tracking: Tracking) -> Option<Result<Tick>> {
+        let mut state = self.state.lock();
+        // SAFETY: the caller keeps the batch until its last tick is complete.
+        let mut cursor =
+            unsafe { Cursor::new(batch, state.newest + 1, tracking == Tracking::Timed) };
+        state.newest += batch.nodes.len() as Tick;
+        let (job, last) = (cursor.take(), state.newest);
+        if cursor.remaining() > 0 {
+            state.batches.push_back(cursor);
+            self.has_batches.store(true, Ordering::Relaxed);
+        }
+        self.append(state, job);
+        Some(Ok(last))
     }
 
     fn poll(&self, reports: &mut Vec<Report>) -> Tick {

@@ -1,6 +1,7 @@
 //! Work that a change under a queue's lock gives rise to, done after the lock is released.
 
 use super::Scheduler;
+use crate::backend::Tick;
 use crate::event::Watcher;
 use crate::{Command, Status, service};
 use smallvec::SmallVec;
@@ -11,6 +12,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Followups {
     resumes: VecDeque<(Arc<Scheduler>, u64)>,
+    /// Queues with a complete tick to retire, the last first.
+    pub(super) retirements: Vec<(Arc<Scheduler>, Tick)>,
     /// Dropping a command can free memory and call the application.
     pub(super) spent: SmallVec<[Command; 1]>,
 }
@@ -25,8 +28,14 @@ impl Followups {
     }
 
     pub fn run(mut self) {
-        while let Some((queue, number)) = self.resumes.pop_front() {
-            queue.resume(number, &mut self);
+        loop {
+            if let Some((queue, number)) = self.resumes.pop_front() {
+                queue.resume(number, &mut self);
+            } else if let Some((queue, tick)) = self.retirements.pop() {
+                queue.retire_up_to(tick, &mut self);
+            } else {
+                return;
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ mod tests;
 pub(crate) use followups::Followups;
 pub(crate) use scheduler::Scheduler;
 
-use crate::{Command, Device, Error, Event, Result, Tracking};
+use crate::{Command, Device, Error, Event, Operation, Partition, Result, Tracking};
 use std::sync::Arc;
 
 /// How urgent a queue's work is beside that of others.
@@ -32,7 +32,14 @@ pub struct Queue(Arc<Scheduler>);
 
 impl Queue {
     pub fn new(device: &'static Device, options: QueueOptions) -> Result<Self> {
-        Scheduler::new(device, options).map(Self)
+        let hardware = device.backend.create_queue(options.priority)?;
+        Ok(Self(Scheduler::new(device, hardware, options)))
+    }
+
+    /// A queue whose work stays within `partition`.
+    pub fn within(partition: &Partition, options: QueueOptions) -> Result<Self> {
+        let hardware = partition.units.clone().create_queue(options.priority)?;
+        Ok(Self(Scheduler::new(partition.device, hardware, options)))
     }
 
     pub fn device(&self) -> &'static Device {
@@ -45,6 +52,10 @@ impl Queue {
     /// The memory that the operation names, a kernel's arguments included, is valid for it until
     /// it has ended.
     pub unsafe fn enqueue(&self, mut command: Command) -> Result<Option<Event>> {
+        if matches!(&command.operation, Operation::Graph(replay) if replay.device() != self.device())
+        {
+            return Err(Error::Unsupported("the graph is for another device".into()));
+        }
         let (wanted, blocking) = (command.tracking != Tracking::None, command.blocking);
         if blocking {
             command.tracking = command.tracking.max(Tracking::Event);

@@ -323,3 +323,117 @@ fn only_stale_bytes_migrate() {
     queue.finish();
     assert_eq!(*bench.copied.lock(), [20, 10, 20, 5]);
 }
+
+#[test]
+fn a_failure_on_another_queue_is_seen_before_that_queue_is_asked() {
+    let bench = Bench::new();
+    let [first, second, third] = [(); 3].map(|()| bench.queue(false));
+    let faulting = send(&first.0, command(1, &[]));
+    let dependent = send(&second.0, command(2, &[&faulting]));
+    let indirect = send(&third.0, command(3, &[&dependent]));
+    first.1.step(Some(Error::Fault("trap".into())));
+    for device in [&second.1, &second.1, &third.1, &third.1] {
+        device.step(None);
+    }
+    assert_eq!(indirect.status(), Status::Failed(Error::DependencyFailed));
+}
+
+#[test]
+fn a_host_task_is_skipped_after_a_failure_on_the_device() {
+    let bench = Bench::new();
+    let ((first, first_device), (second, second_device)) = (bench.queue(false), bench.queue(false));
+    let faulting = send(&first, command(1, &[]));
+    let tasks = [&first, &second].map(|queue| {
+        let operation = Operation::Host(Box::new(|| Err(Error::System("it ran".into()))));
+        let task = Command {
+            operation,
+            ..command(0, &[&faulting])
+        };
+        send(queue, task)
+    });
+    first_device.step(Some(Error::Fault("trap".into())));
+    second_device.step(None);
+    for task in tasks {
+        assert_eq!(task.wait(), Err(Error::DependencyFailed));
+    }
+}
+
+fn fill(label: Address) -> Node {
+    Node::new(Step::Fill(Fill::linear(label, 1, &[0])))
+}
+
+fn replay(queue: &Queue, nodes: Vec<Node>) -> Event {
+    let mut command = Graph::new(queue.device(), nodes, &[]).unwrap().replay();
+    command.tracking = Tracking::Event;
+    send(queue, command)
+}
+
+#[test]
+fn a_graph_keeps_the_failure_of_an_early_node_until_its_last_has_ended() {
+    let (queue, device) = Bench::new().queue(false);
+    let event = replay(&queue, vec![fill(1), fill(2)]);
+    device.step(Some(Error::OutOfMemory));
+    assert_eq!(event.status(), Status::Submitted);
+    device.step(None);
+    assert_eq!(event.status(), Status::Failed(Error::OutOfMemory));
+}
+
+#[test]
+fn a_graph_that_is_refused_halfway_fails_once_the_rest_has_ended() {
+    let (queue, device) = Bench::new().queue(false);
+    let event = replay(&queue, vec![fill(1), fill(REFUSED), fill(2)]);
+    assert_eq!(event.status(), Status::Queued);
+    device.step(None);
+    assert_eq!(
+        (event.wait(), device.log()),
+        (Err(Error::OutOfMemory), vec![1])
+    );
+}
+
+#[test]
+fn a_command_that_passes_a_graph_is_not_blamed_for_its_failure() {
+    let (queue, device) = Bench::new().queue(true);
+    let task = Node::new(Step::Host(Arc::new(|| Ok(()))));
+    let graph = replay(&queue, vec![fill(1), task, fill(2)]);
+    let other = send(&queue, command(3, &[]));
+    device.step(Some(Error::OutOfMemory));
+    device.step(None);
+    assert_eq!(
+        (other.wait(), graph.wait()),
+        (Ok(()), Err(Error::OutOfMemory))
+    );
+    assert_eq!(device.log(), [1, 3]);
+}
+
+#[test]
+fn a_graph_migrates_what_each_section_reads_and_has_not_written() {
+    let bench = Bench::new();
+    let (queue, device) = bench.queue(false);
+    let mut memory = [0u8; 100];
+    // SAFETY: the fake device touches no memory.
+    let buffer = unsafe { Buffer::over(memory.as_mut_ptr() as Address, 100, &[bench.device]) };
+    let (buffer, on_device) = (buffer.unwrap(), Place::Device(bench.device));
+    let uses = [
+        (0..30, on_device, Access::Overwrite),
+        (10..50, on_device, Access::Read),
+        (40..55, on_device, Access::ReadWrite),
+        (20..45, Place::Host, Access::Read),
+    ];
+    let node = |(range, place, access)| {
+        let mut node = fill(1);
+        node.buffers.push(BufferUse {
+            buffer: buffer.clone(),
+            range,
+            place,
+            access,
+        });
+        node
+    };
+    let event = replay(&queue, uses.map(node).into());
+    for count in 1..=4 {
+        device.await_submitted(count);
+        device.step(None);
+    }
+    assert_eq!(event.wait(), Ok(()));
+    assert_eq!(*bench.copied.lock(), [25, 10, 5]);
+}

@@ -1,7 +1,7 @@
 //! Shows in which order commands ran.
 
 use clr_test_contract::{Arg, Array, Rig, compile, line};
-use rocclr::{Device, Kernel, MemoryKind, Operation};
+use rocclr::{Device, Kernel, MemoryKind, Operation, Result};
 use std::sync::LazyLock;
 
 /// Enough rounds of delay that a command which failed to wait would overtake.
@@ -35,14 +35,19 @@ impl Log {
 
     /// A host task that appends `entry`.
     pub fn append_on_host(&self, entry: u32) -> Operation {
+        Operation::Host(Box::new(self.appender(entry)))
+    }
+
+    /// A function that appends `entry`.
+    pub fn appender(&self, entry: u32) -> impl Fn() -> Result<()> + Send + Sync + use<> {
         let memory = self.0.memory.clone();
-        Operation::Host(Box::new(move || {
+        move || {
             // SAFETY: it is host memory of this size, and the commands that use it are ordered.
             let log = unsafe { &mut *(memory.address() as *mut [u32; CAPACITY]) };
             log[2 + log[0] as usize] = entry;
             log[0] += 1;
             Ok(())
-        }))
+        }
     }
 
     pub fn entries(&self) -> Vec<u32> {

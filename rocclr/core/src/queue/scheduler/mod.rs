@@ -3,13 +3,15 @@
 //! A command is held here until everything that it waits for is on its own device or has ended.
 //! The device therefore never waits for the host, and one gate cannot stall other queues.
 
+mod host;
+mod retire;
+
 use super::{Followups, QueueOptions};
 use crate::backend::{DeviceQueue, Report, Tick, Work};
 use crate::event::{Phase, Watcher};
 use crate::printf::PrintfBuffer;
 use crate::{
     BufferUse, Command, Device, Error, Event, Operation, Order, Result, Stage, Tracking, clock,
-    service,
 };
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -37,6 +39,8 @@ struct State {
     /// The held commands that later ones must not pass, on an out-of-order queue.
     barriers: BTreeSet<u64>,
     flight: VecDeque<(Tick, Entry)>,
+    /// From the device, about the ticks of commands that are still in `flight`.
+    reports: VecDeque<Report>,
     newest: Tick,
     error: Option<Error>,
     printf: Option<Arc<PrintfBuffer>>,
@@ -69,14 +73,18 @@ enum Attempt {
 }
 
 impl Scheduler {
-    pub(super) fn new(device: &'static Device, options: QueueOptions) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self {
+    pub(super) fn new(
+        device: &'static Device,
+        hardware: Arc<dyn DeviceQueue>,
+        options: QueueOptions,
+    ) -> Arc<Self> {
+        Arc::new(Self {
             device,
-            hardware: device.backend.create_queue(options.priority)?,
+            hardware,
             out_of_order: options.out_of_order,
             state: Mutex::default(),
             released: Condvar::new(),
-        }))
+        })
     }
 
     pub(super) fn enqueue(self: &Arc<Self>, command: Command) -> Result<Option<Event>> {
@@ -140,17 +148,6 @@ impl Scheduler {
         first.is_some_and(|&first| first < number)
     }
 
-    /// Whether the device cannot do this by itself without blocking the submitting thread.
-    fn runs_on_host(&self, operation: &Operation) -> bool {
-        match operation {
-            Operation::Host(_) => true,
-            Operation::Copy(transfer) => {
-                transfer.pageable && !self.device.info().shares_host_memory
-            }
-            _ => false,
-        }
-    }
-
     /// Starts a command that no earlier one holds up, if its wait list allows.
     fn attempt(
         self: &Arc<Self>,
@@ -209,37 +206,65 @@ impl Scheduler {
         followups: &mut Followups,
     ) -> Attempt {
         let command = &mut entry.command;
-        if let Operation::Launch(launch) = &mut command.operation
-            && launch.prints()
-        {
+        if let Some(printf) = command.operation.printf() {
             match PrintfBuffer::for_launch(&mut state.printf, self.device) {
-                Ok(buffer) => launch.printf = Some(buffer),
+                Ok(buffer) => *printf = Some(buffer),
                 Err(error) => return Attempt::Refused(entry, error),
             }
         }
-        let work = match &command.operation {
-            Operation::Launch(launch) => Work::Launch(launch),
-            Operation::Copy(transfer) if !transfer.extent.contains(&0) => Work::Copy(transfer),
-            Operation::Fill(fill) if !fill.extent.contains(&0) => Work::Fill(fill),
-            _ => Work::Marker,
-        };
-        let at = if command.tracking == Tracking::Timed {
+        let mut at = if command.tracking == Tracking::Timed {
             clock::now()
         } else {
             0
         };
         // SAFETY: the caller of `Queue::enqueue` vouches for the memory, and `flight` holds the rest.
-        let tick = match unsafe { self.hardware.submit(work, command.tracking) } {
+        let submitted = unsafe {
+            match &mut command.operation {
+                Operation::Graph(replay) => {
+                    at = replay.started.unwrap_or(at);
+                    replay.submit(&*self.hardware, command.tracking)
+                }
+                operation => self.hardware.submit(operation.work(), command.tracking),
+            }
+        };
+        let tick = match submitted {
             Ok(tick) => tick,
             Err(error) => return Attempt::Refused(entry, error),
         };
         command.buffers.iter().for_each(BufferUse::commit);
+        if command.advance()
+            && let Operation::Graph(replay) = &mut command.operation
+        {
+            // A stand-in collects the section's outcome, since other commands may come between.
+            let event = Event::new(command.tracking == Tracking::Timed);
+            replay.pending = Some(event.clone());
+            let stand_in = Entry {
+                command: Command::new(Operation::Marker),
+                event: Some(event),
+                waits_met: 0,
+            };
+            self.take_off(state, stand_in, tick, at, followups);
+            return Attempt::NeedsHost(entry);
+        }
+        self.take_off(state, entry, tick, at, followups);
+        Attempt::Gone
+    }
+
+    /// Records that the device has had `entry` as `tick` since the time `at`.
+    #[inline]
+    fn take_off(
+        self: &Arc<Self>,
+        state: &mut State,
+        entry: Entry,
+        tick: Tick,
+        at: u64,
+        followups: &mut Followups,
+    ) {
         if let Some(event) = &entry.event {
             event.submitted(self, tick, at, followups);
         }
         state.newest = tick;
         state.flight.push_back((tick, entry));
-        Attempt::Gone
     }
 
     fn end(entry: Entry, outcome: Result<()>, span: Option<[u64; 2]>, followups: &mut Followups) {
@@ -333,117 +358,7 @@ impl Scheduler {
         candidates.extend(state.held.keys().next());
     }
 
-    fn schedule_host_step(self: &Arc<Self>, number: u64, entry: Entry, after: Tick) {
-        let queue = self.clone();
-        let step = move || queue.host_step(number, entry, after);
-        self.hardware
-            .notify(after, Box::new(|| service::spawn(step)));
-    }
-
-    /// Once `after` is complete, migrates a command's buffers and then runs or submits it.
-    fn host_step(self: &Arc<Self>, number: u64, mut entry: Entry, after: Tick) {
-        self.wait(after);
-        let started = clock::now();
-        let on_host = self.runs_on_host(&entry.command.operation);
-        let outcome = self.run_on_host(&mut entry.command, on_host);
-        let span = [started, clock::now()];
-        let mut followups = Followups::default();
-        let mut state = self.state.lock();
-        let attempt = match outcome {
-            Ok(()) if !on_host => self.submit(&mut state, entry, &mut followups),
-            outcome => {
-                Self::conclude(
-                    &mut state,
-                    entry,
-                    outcome.map(|()| Some(span)),
-                    &mut followups,
-                );
-                Attempt::Gone
-            }
-        };
-        self.settle(state, number, attempt, &mut followups);
-        followups.run();
-    }
-
-    fn run_on_host(&self, command: &mut Command, with_operation: bool) -> Result<()> {
-        command.buffers.iter().try_for_each(BufferUse::migrate)?;
-        if !with_operation {
-            return Ok(());
-        }
-        match std::mem::replace(&mut command.operation, Operation::Marker) {
-            Operation::Host(task) => task()?,
-            Operation::Copy(transfer) if !transfer.extent.contains(&0) => {
-                // SAFETY: the caller of `Queue::enqueue` vouches for the memory.
-                unsafe { self.device.copy(&transfer) }?
-            }
-            _ => {}
-        }
-        command.buffers.iter().for_each(BufferUse::commit);
-        Ok(())
-    }
-
-    /// Ends the commands that the device has finished.
-    fn collect(&self, state: &mut State, followups: &mut Followups) {
-        if state.flight.is_empty() {
-            return;
-        }
-        let mut reports = Vec::new();
-        let complete = self.hardware.poll(&mut reports);
-        let mut reports = reports.into_iter().peekable();
-        while state
-            .flight
-            .front()
-            .is_some_and(|(tick, _)| *tick <= complete)
-        {
-            let Some((tick, mut entry)) = state.flight.pop_front() else {
-                break;
-            };
-            let mut outcome = Ok(None);
-            while let Some(Report {
-                outcome: reported, ..
-            }) = reports.next_if(|report| report.tick <= tick)
-            {
-                outcome = outcome.and(reported.map(Some));
-            }
-            if let Operation::Launch(launch) = &mut entry.command.operation
-                && let Some(buffer) = launch.printf.take()
-            {
-                buffer.drain();
-            }
-            // The device ran it although something that it waited for there went wrong.
-            if entry
-                .command
-                .waits
-                .iter()
-                .any(|event| matches!(event.phase(), Phase::Ended(Err(_))))
-            {
-                outcome = outcome.and(Err(Error::DependencyFailed));
-            }
-            Self::conclude(state, entry, outcome, followups);
-        }
-    }
-
-    pub fn retire(&self) {
-        let mut followups = Followups::default();
-        self.collect(&mut self.state.lock(), &mut followups);
-        followups.run();
-    }
-
-    /// Has `tick` retired as soon as it is complete, though nobody waits for it.
-    pub fn retire_at(self: &Arc<Self>, tick: Tick) {
-        let queue = self.clone();
-        self.hardware.notify(
-            tick,
-            Box::new(move || service::spawn(move || queue.wait(tick))),
-        );
-    }
-
-    pub fn wait(&self, tick: Tick) {
-        self.hardware.wait(tick);
-        self.retire();
-    }
-
-    pub(super) fn finish(&self) {
+    pub(super) fn finish(self: &Arc<Self>) {
         let mut state = self.state.lock();
         let end = state.next;
         self.released
@@ -455,7 +370,7 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn is_idle(&self) -> bool {
+    pub(super) fn is_idle(self: &Arc<Self>) -> bool {
         self.retire();
         let state = self.state.lock();
         state.held.is_empty() && state.flight.is_empty()
