@@ -3,6 +3,7 @@
 use super::Device;
 use crate::area::{AREAS, V1, V3};
 use crate::boundary::NameVersion;
+use crate::language::cooperation;
 use opencl_sys::*;
 use rocclr_version::OPENCL_API;
 use std::ffi::OsString;
@@ -97,6 +98,7 @@ pub fn clang_args(language: cl_version) -> Vec<OsString> {
     ];
     // clang defines macros only for the names that it knows, and always the one for images.
     args.extend(offered.map(|offer| format!("-D{}", offer.0)));
+    args.extend(cooperation::macros(language));
     if !has("images") {
         args.push("-U__IMAGE_SUPPORT__".into());
     }

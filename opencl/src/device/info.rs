@@ -87,7 +87,6 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         // A constant argument is an ordinary device address.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => query.answer(info.max_allocation),
         CL_DEVICE_MAX_CONSTANT_ARGS => query.answer(info.max_args_size / 8),
-        CL_DEVICE_LOCAL_MEM_SIZE => query.answer(u64::from(info.local_memory_size)),
         CL_DEVICE_LOCAL_MEM_TYPE if info.kind == DeviceKind::Cpu => query.answer(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_TYPE => query.answer(CL_LOCAL),
 
