@@ -160,6 +160,12 @@ pub unsafe fn run_groups(
     let meets = descriptor.granularity == Granularity::MeetingItem;
     let count = if meets { local_ids().count() } else { 1 };
     stacks.reserve(count, FIBER_STACK + descriptor.frame_size as usize)?;
+    let (start, end) = (stacks.get(0).limit(), stacks.get(count - 1).base());
+    // SAFETY: as above.
+    unsafe {
+        (*context).private_start = start.get() as u64;
+        (*context).private_size = (end.get() - start.get()) as u64;
+    }
     for x in group_id[0]..group_id[0] + run {
         // SAFETY: as above.
         unsafe { (*context).group_id[0] = x };

@@ -135,10 +135,14 @@ impl KernelRun {
         stacks: &mut Stacks,
         has_failed: &dyn Fn() -> bool,
     ) -> Result<()> {
-        let grid = &self.grid;
+        let (grid, [whole, edge]) = (&self.grid, &self.descriptors);
         let mut context = Context {
             args,
             local,
+            local_size: frames as u64 - local as u64,
+            private_start: frames as u64,
+            private_size: self.frames_size(whole).max(self.frames_size(edge))
+                + SCRATCH_MARGIN as u64,
             variables: self.variables as *const u64,
             printf: self.printf,
             enqueue_log: self.enqueue_log,

@@ -51,6 +51,11 @@ pub struct Descriptor {
 pub struct Context {
     pub args: *const u8,
     pub local: *mut u8,
+    /// With its margin, like `private_size`, so that a pointer just past an object is inside.
+    pub local_size: u64,
+    /// The frames, or the stacks of the fibers.
+    pub private_start: u64,
+    pub private_size: u64,
     /// The addresses of the program's variables, if they are in another unit.
     pub variables: *const u64,
     pub printf: u64,

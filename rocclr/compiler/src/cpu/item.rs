@@ -230,6 +230,14 @@ fn describe_launch(module: &Module, group: Option<[u32; 3]>) {
             );
         }
     }
+    for (name, offset) in [
+        ("local_start", offset_of!(Context, local)),
+        ("local_size", offset_of!(Context, local_size)),
+        ("private_start", offset_of!(Context, private_start)),
+        ("private_size", offset_of!(Context, private_size)),
+    ] {
+        field(&format!("__clr_cpu_{name}"), long, offset, None);
+    }
     field("__clr_work_dim", int, offset_of!(Context, work_dim), None);
     field(
         "__clr_printf_buffer",

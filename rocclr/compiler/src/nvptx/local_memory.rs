@@ -51,8 +51,8 @@ pub fn used_by(module: &Module, entries: &[Entry]) -> Vec<Vec<Value>> {
 }
 
 /// If a kernel declares too much, moves the module's variables to the front of dynamic shared
-/// memory. Returns how many bytes they take there.
-pub fn fit(module: &Module, entries: &[Entry]) -> Result<u32> {
+/// memory. Returns how many bytes they take there. With `spare_null`, nothing is put at offset zero.
+pub fn fit(module: &Module, entries: &[Entry], spare_null: bool) -> Result<u32> {
     let size = |variable: &Value| module.size_of(variable.value_type());
     let align = |variable: &Value| {
         variable
@@ -65,11 +65,11 @@ pub fn fit(module: &Module, entries: &[Entry]) -> Result<u32> {
             .map(|each| size(each) + u64::from(align(each)))
             .sum::<u64>()
     };
-    if sets.iter().all(|set| most(set) <= STATIC_LIMIT) {
+    if !spare_null && sets.iter().all(|set| most(set) <= STATIC_LIMIT) {
         return Ok(0);
     }
     // Variables that no kernel uses together may overlap.
-    let (mut ends, mut offsets) = (vec![0u64; sets.len()], HashMap::new());
+    let (mut ends, mut offsets) = (vec![u64::from(spare_null); sets.len()], HashMap::new());
     for &variable in sets.iter().flatten() {
         offsets.entry(variable).or_insert_with(|| {
             let users = || (0..sets.len()).filter(|&index| sets[index].contains(&variable));

@@ -9,6 +9,7 @@ mod hidden;
 mod local_memory;
 mod maths;
 mod narrow_stores;
+mod null_pointers;
 mod readers;
 mod support;
 mod target;
@@ -48,7 +49,11 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let dynamic = local_memory::unify_dynamic(module);
     let entries = entry::build(&part, dynamic, machine)?;
     hidden::specialise(&part);
+    let uses_null = null_pointers::unify(module);
     machine.run(module, OPTIMISE)?;
+    if uses_null {
+        null_pointers::preserve(module);
+    }
 
     // These see where each pointer leads and which functions are left.
     hidden::supply(module, &entries);
@@ -56,7 +61,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     convergence::restore(module, machine)?;
     atomics::lower(module)?;
     constants::place(module);
-    let reserved = local_memory::fit(module, &entries)?;
+    let reserved = local_memory::fit(module, &entries, uses_null)?;
     machine.run(module, "function(early-cse,dce),globaldce,verify")?;
 
     dump::write(part.name(), "nvptx.ll", || module.text());

@@ -4,6 +4,7 @@ mod describe;
 mod printf;
 mod references;
 mod retarget;
+mod spaces;
 
 pub use describe::{describe, indirect_type, interface};
 pub use references::References;
@@ -101,6 +102,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     let module = retarget(&module, machine, spaces)?;
     printf::rewrite(&module)?;
     builtins::link(&module, library)?;
+    spaces::supply_group_scratch(&module, spaces);
     module.internalize(|name| kept.contains(name));
     for function in module
         .functions()
