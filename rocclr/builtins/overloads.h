@@ -19,6 +19,8 @@
 /* Calls M(N, ...) for every vector width. */
 #define EACH_WIDTH(M, ...) \
     M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
+/* The same after M(, ...), for the scalar. */
+#define EACH_SIZE(M, ...) M(, __VA_ARGS__) EACH_WIDTH(M, __VA_ARGS__)
 
 /* The body of a function that returns a vector whose component `i` is `expression`. */
 #define BY_COMPONENT(N, Result, expression)                               \

@@ -2,7 +2,7 @@
 
 use crate::kernels::{Checks, line_for};
 use crate::samples::operands;
-use crate::types::{self, Class, DOUBLE, Rounding, Type};
+use crate::types::{self, Class, DOUBLE, HALF, Rounding, Type};
 
 /// `value` with only as many leading digits as `to` holds.
 fn round_integer(value: i128, to: Type, rounding: Rounding) -> f64 {
@@ -24,6 +24,9 @@ fn convert(word: u64, from: Type, to: Type, rounding: Rounding, saturate: bool) 
             let rounded = rounding.to_integer(real) as i128;
             let fits = !real.is_nan() && to.integer(to.wrap(rounded)) == rounded;
             (saturate || fits).then(|| to.saturate(rounded))
+        }
+        (_, Class::Real) if to == HALF => {
+            Some(to.nearest(rounding.to_format(integer as f64, to.precision())))
         }
         (_, Class::Real) => Some(to.nearest(round_integer(integer, to, rounding))),
         _ if saturate => Some(to.saturate(integer)),

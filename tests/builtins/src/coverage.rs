@@ -9,7 +9,9 @@ use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX, LIBEXEC};
 use rocclr_version::LLVM;
 
 /// What docs/builtins.md lists as complete. clang's header does not parse without images.
-const FEATURES: &str = "-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,+__opencl_c_images,\
+const FEATURES: &str = "-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,+__opencl_c_images,\
+    +cl_amd_media_ops,+cl_amd_media_ops2,+cl_khr_extended_bit_ops,+cl_khr_integer_dot_product,\
+    +__opencl_c_integer_dot_product_input_4x8bit,+__opencl_c_integer_dot_product_input_4x8bit_packed,\
     +cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,\
     +cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,\
     +cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,\
@@ -46,7 +48,7 @@ fn call_everything(standard: &str, more_features: &str) -> String {
             .arg(format!("-cl-ext={FEATURES}{more_features}"));
         run.args(arguments).arg(file).succeeds().stdout
     };
-    let mut calls = String::new();
+    let mut calls = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     let dump = clang("", &["-ast-dump"]);
     let declarations = dump.lines().filter(|line| line.contains("-FunctionDecl"));
     for (index, line) in declarations.enumerate() {
@@ -111,7 +113,8 @@ fn nothing_needs_a_maths_library() {
     for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
         let assembly = library(file);
         assert!(!assembly.contains("= frem "), "{file} uses frem");
-        for name in symbols(&assembly, "declare") {
+        let defined = symbols(&assembly, "define");
+        for name in &symbols(&assembly, "declare") - &defined {
             let intrinsic = name
                 .strip_prefix("llvm.")
                 .and_then(|rest| rest.split('.').next());

@@ -18,6 +18,8 @@ pub fn devices() -> impl Iterator<Item = &'static Device> {
 /// `bits(x)` is the word in which the host keeps a scalar: see [`Type`].
 const PRELUDE: &str = "
 #define BITS(T, value) static __attribute__((overloadable)) ulong bits(T x) { return value; }
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+BITS(half, as_ushort(x))
 BITS(int, x) BITS(uint, x) BITS(long, x) BITS(ulong, x) BITS(float, as_uint(x)) BITS(double, as_ulong(x))
 ";
 

@@ -3,12 +3,14 @@
 #![cfg(test)]
 
 mod atomics;
+mod bit_fields;
 mod conversions;
 mod coverage;
 mod geometry;
 mod integers;
 mod kernels;
 mod math;
+mod media;
 mod memory;
 mod relations;
 mod samples;

@@ -1,8 +1,8 @@
 //! Vector loads and stores, halves in memory, and copies between global and local memory.
 
 use crate::kernels::{Checks, devices, line, line_for, run};
-use crate::samples::{Random, operands_from};
-use crate::types::{self, FLOAT, REALS, Rounding};
+use crate::samples::{Random, operands, operands_from};
+use crate::types::{self, DOUBLE, FLOAT, HALF, Rounding};
 
 /// The elements are only as aligned as their own type, and their neighbours must not change.
 #[test]
@@ -18,7 +18,7 @@ fn vectors_load_and_store_at_any_element() {
         let size = of_type.bits as usize / 8;
         let mut random = Random(1);
         let data: Vec<_> = (0..2048 * 6)
-            .map(|_| random.word() >> 2 & !(1 << 30))
+            .map(|_| random.word() & !0x4000_4000_4000_4000)
             .collect();
         let mut wanted: Vec<_> = data.iter().flat_map(|word| word.to_le_bytes()).collect();
         for (index, n) in [2, 3, 4, 8, 16].into_iter().enumerate() {
@@ -40,21 +40,6 @@ fn vectors_load_and_store_at_any_element() {
                 of_type.name
             );
         }
-    }
-}
-
-fn half_value(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let magnitude = match exponent {
-        0 => fraction * 2f64.powi(-24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
-    };
-    if bits >> 15 == 0 {
-        magnitude
-    } else {
-        -magnitude
     }
 }
 
@@ -85,7 +70,7 @@ fn every_half_loads_exactly() {
         "vload_half8(0, halves).s6",
     ] {
         checks.add(format!("VALUE({load})"), |item| {
-            canonical(half_value(item as u16))
+            canonical(HALF.real(item as u64))
         });
     }
     checks.verify(line(256, 256), &[], &format!("{HALVES} words[6] = item;\n"));
@@ -93,11 +78,11 @@ fn every_half_loads_exactly() {
 
 #[test]
 fn halves_store_with_every_rounding() {
-    for of_type in REALS {
+    for of_type in [FLOAT, DOUBLE] {
         // Halves, the ties between them, and the neighbours of both.
         let draw = |random: &mut Random, _| {
-            let bits = random.word() as u16 & 0xfffe;
-            let sum = half_value(bits) + half_value(bits + (random.word() % 2) as u16);
+            let bits = random.word() & 0xfffe;
+            let sum = HALF.real(bits) + HALF.real(bits + random.word() % 2);
             let near = of_type.nearest(sum / 2.0) + random.word() % 3;
             match random.word() % 4 {
                 _ if !sum.is_normal() => of_type.nearest(random.between([65500.0, 65540.0])),
@@ -114,15 +99,42 @@ fn halves_store_with_every_rounding() {
                 (format!("vstore_half{suffix}(x, 1, halves)"), 1),
                 (format!("vstore_half3{suffix}({vector}, 1, halves)"), 5),
                 (format!("vstorea_half3{suffix}({vector}, 1, halves)"), 6),
+                (format!("halves[2] = convert_half{suffix}(x)"), 2),
             ] {
                 let expression = format!("room = 0, {store}, VALUE(vload_half({index}, halves))");
                 checks.add(expression, move |item| {
-                    canonical(rounding.to_format(of_type.real(values[item]), (11, 15)))
+                    canonical(rounding.to_format(of_type.real(values[item]), HALF.precision()))
                 });
             }
         }
         checks.verify(line_for(&operands), &operands, HALVES);
     }
+}
+
+#[test]
+fn halves_move_as_their_bits() {
+    let setup = "
+        local half2 staged[64];
+        half4 v = (half4)(0, x, 1, 2), w = (half4)(3, 4, 5, y);
+        global half2 *group = (global half2 *)(data + get_group_id(0) * 64);
+        event_t event = async_work_group_strided_copy(staged, group, 64, 2, 0);
+        wait_group_events(1, &event);\n";
+    let operands = operands(&["x", "y"], HALF);
+    let [x, y] = [0, 1].map(|operand| &operands[operand].values);
+    let mut checks = Checks::default();
+    checks.add("staged[item % 64].x", |item| x[item]);
+    checks.add("shuffle(v, (ushort2)(0, 5)).y", |item| x[item]);
+    checks.add("shuffle2(v, w, (ushort8)7).s3", |item| y[item]);
+    checks.add("bitselect(x, y, as_half((ushort)0x81f0))", |item| {
+        x[item] & !0x81f0 | y[item] & 0x81f0
+    });
+    checks.add("select(x, y, (short)(item % 2))", |item| {
+        [x, y][item % 2][item]
+    });
+    checks.add("select(v, w.wwww, (ushort4)(item << 14)).y", |item| {
+        [x, y][item / 2 % 2][item]
+    });
+    checks.verify(line_for(&operands), &operands, setup);
 }
 
 /// Each group gathers every third vector into local memory, reverses them and scatters them back.

@@ -32,7 +32,8 @@ impl Random {
                 _ => i128::from(signed >> first << second) + i128::from(word % 3) - 1,
             });
         }
-        let moderate = self.between([-1.0, 1.0]) * self.between([-30.0, 66.0]).exp2();
+        let greatest = f64::from(of_type.precision().1.min(65) + 1);
+        let moderate = self.between([-1.0, 1.0]) * self.between([-30.0, greatest]).exp2();
         let word = match choice % 3 {
             0 => of_type.wrap(word.into()),
             1 => of_type.nearest(moderate),

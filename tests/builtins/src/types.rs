@@ -16,18 +16,20 @@ pub enum Class {
 }
 
 pub const INT: Type = Type::new("int", 32, Class::Signed);
+pub const UINT: Type = Type::new("uint", 32, Class::Unsigned);
 pub const ULONG: Type = Type::new("ulong", 64, Class::Unsigned);
+pub const HALF: Type = Type::new("half", 16, Class::Real);
 pub const FLOAT: Type = Type::new("float", 32, Class::Real);
 pub const DOUBLE: Type = Type::new("double", 64, Class::Real);
 
-pub const REALS: [Type; 2] = [FLOAT, DOUBLE];
+pub const REALS: [Type; 3] = [HALF, FLOAT, DOUBLE];
 pub const INTEGERS: [Type; 8] = [
     Type::new("char", 8, Class::Signed),
     Type::new("uchar", 8, Class::Unsigned),
     Type::new("short", 16, Class::Signed),
     Type::new("ushort", 16, Class::Unsigned),
     INT,
-    Type::new("uint", 32, Class::Unsigned),
+    UINT,
     Type::new("long", 64, Class::Signed),
     ULONG,
 ];
@@ -44,6 +46,7 @@ impl Type {
     /// OpenCL C for the value that the `ulong` expression `word` holds.
     pub fn read(self, word: &str) -> String {
         match self {
+            HALF => format!("as_half((ushort){word})"),
             FLOAT => format!("as_float((uint){word})"),
             DOUBLE => format!("as_double({word})"),
             _ => format!("({}){word}", self.name),
@@ -52,6 +55,7 @@ impl Type {
 
     pub fn real(self, word: u64) -> f64 {
         match self {
+            HALF => half_value(word as u16),
             FLOAT => f32::from_bits(word as u32).into(),
             _ => f64::from_bits(word),
         }
@@ -60,6 +64,7 @@ impl Type {
     /// The word of the nearest real of this type.
     pub fn nearest(self, value: f64) -> u64 {
         match self {
+            HALF => half_bits(Rounding::Nearest.to_format(value, self.precision())).into(),
             FLOAT => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         }
@@ -67,7 +72,11 @@ impl Type {
 
     /// The bits in a real's significand, and its greatest exponent.
     pub fn precision(self) -> (i32, i32) {
-        if self == FLOAT { (24, 127) } else { (53, 1023) }
+        match self {
+            HALF => (11, 15),
+            FLOAT => (24, 127),
+            _ => (53, 1023),
+        }
     }
 
     pub fn integer(self, word: u64) -> i128 {
@@ -94,6 +103,24 @@ impl Type {
         };
         value.clamp(least, least + (1 << self.bits) - 1) as u64
     }
+}
+
+/// Scaled by this, a half is the float whose bits are its own with 13 zeros appended.
+const HALF_TO_FLOAT: f64 = 1.0 / (1u128 << 112) as f64;
+
+fn half_value(bits: u16) -> f64 {
+    let magnitude = match bits & 0x7fff {
+        0x7c00 => f64::INFINITY,
+        0x7c01.. => f64::NAN,
+        finite => f64::from(f32::from_bits(u32::from(finite) << 13)) / HALF_TO_FLOAT,
+    };
+    magnitude.copysign((bits as i16).into())
+}
+
+/// For a number that a half holds.
+fn half_bits(value: f64) -> u16 {
+    let magnitude = ((value.abs() * HALF_TO_FLOAT) as f32).to_bits() >> 13;
+    magnitude as u16 & 0x7fff | u16::from(value.is_sign_negative()) << 15
 }
 
 /// How a conversion rounds.

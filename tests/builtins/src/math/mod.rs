@@ -11,8 +11,11 @@ use rocclr::Device;
 
 use crate::kernels::{Checks, Operand, devices, evaluate_in, line, line_for};
 use crate::samples::{Random, operands_from};
-use crate::types::{DOUBLE, INT, REALS, Type};
+use crate::types::{DOUBLE, FLOAT, HALF, INT, REALS, Type};
 use mpfr::Big;
+
+/// The greatest error of any function of halves.
+const HALF_BOUND: f64 = 0.51;
 
 /// The operands of an expression for one work-item, and the value that the device gave it.
 #[derive(Debug)]
@@ -142,12 +145,18 @@ fn check(cases: &[Case]) {
         for case in cases {
             let mut line = format!("{device:?}: {:<44}", case.expression);
             for of_type in REALS {
-                if case.approximate && of_type == DOUBLE {
+                let lacks_half = case.expression.contains("OCML");
+                if case.approximate && of_type != FLOAT || lacks_half && of_type == HALF {
                     continue;
                 }
                 let (error, sample) = case.measure(device, of_type);
                 line += &format!(" {} {error:<7.2}", of_type.name);
-                if error > case.bound {
+                let bound = if of_type == HALF {
+                    HALF_BOUND
+                } else {
+                    f64::INFINITY
+                };
+                if error > case.bound.min(bound) {
                     let expression = &case.expression;
                     failures.push(format!(
                         "{device:?}: {expression} is {error} ULP off: {sample:?}"
@@ -163,7 +172,7 @@ fn check(cases: &[Case]) {
 /// Programs convert such results to integers, so nearly right would be wrong by one.
 #[test]
 fn whole_results_are_exact() {
-    for of_type in REALS {
+    for of_type in [FLOAT, DOUBLE] {
         let mut checks = Checks::default();
         let mut add = |expression, expected: fn(f64) -> f64| {
             checks.add(expression, move |item| {
