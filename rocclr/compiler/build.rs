@@ -1,4 +1,4 @@
-//! Compiles the C++ bridge, links clang, and records where LLVM is installed.
+//! Compiles the C++ bridge, links clang and lld, and records where LLVM is installed.
 
 use std::process::Command;
 
@@ -30,8 +30,12 @@ fn main() {
         format!("{clang_libdir}/clang/{}", rocclr_version::LLVM),
     );
     let lld = setting("CLR_LLD", format!("{}/ld.lld", ask("--bindir")));
+    let lld_prefix = lld.strip_suffix("/bin/ld.lld").unwrap_or("/usr");
 
-    println!("cargo::rerun-if-changed=src/llvm/bridge.cpp");
+    let sources = ["src/llvm/bridge.cpp", "src/llvm/linker.cpp"];
+    for source in sources {
+        println!("cargo::rerun-if-changed={source}");
+    }
     cc::Build::new()
         .cpp(true)
         .std("c++17")
@@ -40,13 +44,19 @@ fn main() {
         .flags([
             "-isystem",
             &ask("--includedir"),
+            "-idirafter",
+            &format!("{lld_prefix}/include"),
             "-fno-exceptions",
             "-fno-rtti",
         ])
-        .file("src/llvm/bridge.cpp")
+        .files(sources)
         .compile("bridge");
     println!("cargo::rustc-link-search=native={clang_libdir}");
     println!("cargo::rustc-link-lib=dylib:+verbatim=libclang-cpp.so.{soname_version}");
     println!("cargo::rustc-env=CLR_CLANG_RESOURCE_DIR={resources}");
-    println!("cargo::rustc-env=CLR_LLD={lld}");
+    println!("cargo::rustc-link-search=native={lld_prefix}/lib");
+    // Where lld's libraries are static, they need the last two.
+    for library in ["lldELF", "lldCommon", "z", "zstd"] {
+        println!("cargo::rustc-link-lib={library}");
+    }
 }

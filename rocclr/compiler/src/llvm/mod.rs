@@ -15,6 +15,7 @@ pub(crate) use ffi;
 pub mod bridge;
 mod builder;
 mod global;
+pub mod linker;
 mod machine;
 mod module;
 mod types;
