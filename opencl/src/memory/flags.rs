@@ -55,7 +55,7 @@ impl Flags {
         self.0 & bits != 0
     }
 
-    fn kernels_read(self) -> bool {
+    pub fn kernels_read(self) -> bool {
         !self.has_any(CL_MEM_WRITE_ONLY)
     }
 

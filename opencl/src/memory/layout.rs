@@ -16,7 +16,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn linear(offset: usize, size: usize) -> Result<Self> {
+    pub fn linear(offset: usize, size: usize) -> Result<Self> {
         Ok(Self {
             span: super::span(offset, size)?,
             row_pitch: size,
@@ -25,7 +25,12 @@ impl Layout {
     }
 
     /// A pitch of zero means that rows or slices are packed.
-    fn pitched(origin: [usize; 3], extent: [usize; 3], row: usize, slice: usize) -> Option<Self> {
+    pub fn pitched(
+        origin: [usize; 3],
+        extent: [usize; 3],
+        row: usize,
+        slice: usize,
+    ) -> Option<Self> {
         let row_pitch = if row == 0 { extent[0] } else { row };
         let packed_slice = row_pitch.checked_mul(extent[1])?;
         let slice_pitch = if slice == 0 { packed_slice } else { slice };
@@ -47,6 +52,30 @@ impl Layout {
         })
     }
 
+    /// The same box, `offset` bytes further on.
+    pub fn moved(self, offset: usize) -> Result<Self> {
+        let start = self.span.start.checked_add(offset).ok_or(INVALID_VALUE)?;
+        Ok(Self {
+            span: super::span(start, self.span.len())?,
+            ..self
+        })
+    }
+
+    /// Whether a box of `extent` leaves no byte of the span out.
+    pub fn is_dense(&self, extent: [usize; 3]) -> bool {
+        self.span.len() == extent.iter().product::<usize>()
+    }
+
+    /// The ranges that make up a box of `extent`.
+    pub fn pieces(&self, extent: [usize; 3]) -> Vec<Range<usize>> {
+        if self.is_dense(extent) {
+            return vec![self.span.clone()];
+        }
+        let row = |y: usize, z: usize| self.span.start + y * self.row_pitch + z * self.slice_pitch;
+        let starts = (0..extent[2]).flat_map(|z| (0..extent[1]).map(move |y| row(y, z)));
+        starts.map(|start| start..start + extent[0]).collect()
+    }
+
     /// The box in memory that starts at `base`.
     pub fn at(&self, base: Address) -> Result<Region> {
         base.checked_add(self.span.end as Address)
@@ -63,7 +92,7 @@ impl Layout {
 pub struct Geometry {
     pub extent: [usize; 3],
     pub sides: [Layout; 2],
-    /// It comes from one of the `*Rect` calls.
+    /// It comes from a call that takes a region.
     pub is_rect: bool,
 }
 
@@ -75,11 +104,6 @@ impl Geometry {
             sides: [first?, second?],
             is_rect: false,
         })
-    }
-
-    /// Whether the box leaves no byte of the side's span out.
-    pub fn fills(&self, side: &Layout) -> bool {
-        side.span.len() == self.extent.iter().product::<usize>()
     }
 
     /// The specification wants at least one pitch in common for a copy within one object.

@@ -1,7 +1,7 @@
-//! Buffers and sub-buffers.
+//! Memory objects. Buffers are here in full; images and pipes build on their storage.
 
 mod flags;
-mod layout;
+pub mod layout;
 pub mod placement;
 pub mod transfer;
 
@@ -11,35 +11,102 @@ use crate::boundary::{Callback, FromC, HostPointer, Notify, Properties, Query, R
 use crate::context::Context;
 use crate::device::BASE_ALIGNMENT;
 use crate::error::{INVALID_VALUE, Result, ensure};
+use crate::image::Image;
 use opencl_sys::*;
 use parking_lot::Mutex;
 use placement::Mapping;
 use rocclr::{Access, Address, Buffer, BufferUse, Place};
 use smallvec::SmallVec;
+use std::any::Any;
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The buffers of a command.
 pub type Uses = SmallVec<[BufferUse; 4]>;
 
+/// What the bytes of a memory object mean.
+pub enum Kind {
+    Buffer,
+    Image(Box<Image>),
+    Pipe { packet_size: u32, capacity: u32 },
+}
+
 pub struct Memory {
-    /// The contents, which a sub-buffer shares with its parent.
+    pub kind: Kind,
+    /// The contents, which a view shares with its parent.
     storage: Arc<Buffer>,
     /// Where this object lies in `storage`.
     window: Range<usize>,
     /// Is dropped when this object and the commands that use it are gone. It is `storage` itself,
-    /// or for a sub-buffer an empty buffer of its own.
+    /// or for a view an empty buffer of its own.
     lifetime: Arc<Buffer>,
-    parent: Option<Ref<Memory>>,
+    pub parent: Option<Ref<Memory>>,
     pub context: Ref<Context>,
     pub flags: Flags,
     properties: Properties,
     mappings: Mutex<Vec<Mapping>>,
+    /// The object of another API that this one stands for.
+    pub foreign: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 object!(Memory, CL_INVALID_MEM_OBJECT);
 
 impl Memory {
+    /// An object that is all of `storage`, which was made for the [`core_devices`] of `context`.
+    pub fn new(
+        kind: Kind,
+        context: Ref<Context>,
+        flags: Flags,
+        properties: Properties,
+        storage: Arc<Buffer>,
+    ) -> Ref<Self> {
+        let memory = Self {
+            kind,
+            lifetime: storage.clone(),
+            window: 0..storage.size(),
+            storage,
+            parent: None,
+            context,
+            flags,
+            properties,
+            mappings: Mutex::default(),
+            foreign: OnceLock::new(),
+        };
+        memory.publish()
+    }
+
+    /// An object that shares `range` of `parent`.
+    pub fn view(
+        kind: Kind,
+        parent: Ref<Self>,
+        flags: Flags,
+        properties: Properties,
+        range: Range<usize>,
+    ) -> Result<Ref<Self>> {
+        let memory = Self {
+            kind,
+            storage: parent.storage.clone(),
+            window: parent.in_storage(range),
+            lifetime: Buffer::new(0, &core_devices(&parent.context))?,
+            context: parent.context.clone(),
+            parent: Some(parent),
+            flags,
+            properties,
+            mappings: Mutex::default(),
+            foreign: OnceLock::new(),
+        };
+        Ok(memory.publish())
+    }
+
+    pub fn check_is_buffer(&self) -> Result<()> {
+        ensure(matches!(self.kind, Kind::Buffer), CL_INVALID_MEM_OBJECT)
+    }
+
+    /// Keeps `value` until this object and the commands that use it are gone.
+    pub fn keep(&self, value: impl Send + 'static) {
+        self.lifetime.on_drop(Box::new(|| drop(value)));
+    }
+
     pub fn whole(&self) -> Range<usize> {
         0..self.window.len()
     }
@@ -76,8 +143,7 @@ impl Memory {
 
     fn publish(self) -> Ref<Self> {
         // The destructor callbacks of these come after this object's, which run at that time.
-        let owners = (self.parent.clone(), self.context.clone());
-        self.lifetime.on_drop(Box::new(|| drop(owners)));
+        self.keep((self.parent.clone(), self.context.clone()));
         Ref::new(self)
     }
 }
@@ -103,8 +169,49 @@ fn span(offset: usize, size: usize) -> Result<Range<usize>> {
     Ok(offset..offset.checked_add(size).ok_or(INVALID_VALUE)?)
 }
 
-fn core_devices(context: &Context) -> Vec<&'static rocclr::Device> {
-    context.devices.iter().map(|device| device.core).collect()
+/// The devices that hold a context's memory. Sub-devices share their root's.
+pub fn core_devices(context: &Context) -> Vec<&'static rocclr::Device> {
+    let mut cores = Vec::new();
+    for device in &context.devices {
+        if !cores.contains(&device.core) {
+            cores.push(device.core);
+        }
+    }
+    cores
+}
+
+/// Whether some device of `context` can hold an object of this size.
+pub fn fits(context: &Context, size: usize) -> bool {
+    let mut limits = context
+        .devices
+        .iter()
+        .map(|device| device.core.info().max_allocation);
+    limits.any(|limit| (1..=limit).contains(&(size as u64)))
+}
+
+/// The contents of a new object, which are at `host` if `flags` say so.
+pub fn allocate(
+    context: &Context,
+    flags: Flags,
+    size: usize,
+    host: Option<HostPointer>,
+) -> Result<Arc<Buffer>> {
+    let (devices, host) = (core_devices(context), host.and_then(HostPointer::address));
+    let needs_host = flags.has_any(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    ensure(host.is_some() == needs_host, CL_INVALID_HOST_PTR)?;
+    let storage = match host {
+        None => Buffer::new(size, &devices),
+        // SAFETY: with this flag the application keeps the memory valid while the buffer lives.
+        Some(host) if flags.has_any(CL_MEM_USE_HOST_PTR) => unsafe {
+            Buffer::over(host, size, &devices)
+        },
+        Some(host) => {
+            // SAFETY: with `CL_MEM_COPY_HOST_PTR` the pointer is to `size` bytes.
+            let contents = unsafe { std::slice::from_raw_parts(host as *const u8, size) };
+            Buffer::from_bytes(contents, &devices)
+        }
+    };
+    storage.map_err(|error| context.report(error))
 }
 
 pub fn create(
@@ -125,37 +232,15 @@ pub fn with_properties(
 ) -> Result<Ref<Memory>> {
     properties.values([], CL_INVALID_PROPERTY)?;
     let flags = Flags::new(flags)?;
-    let devices = core_devices(&context);
-    let fits = devices
-        .iter()
-        .any(|device| (1..=device.info().max_allocation).contains(&(size as u64)));
-    ensure(fits, CL_INVALID_BUFFER_SIZE)?;
-    let needs_host = flags.has_any(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
-    ensure(host.address().is_some() == needs_host, CL_INVALID_HOST_PTR)?;
-    let storage = match host.address() {
-        None => Buffer::new(size, &devices),
-        // SAFETY: with this flag the application keeps the memory valid while the buffer lives.
-        Some(host) if flags.has_any(CL_MEM_USE_HOST_PTR) => unsafe {
-            Buffer::over(host, size, &devices)
-        },
-        Some(host) => {
-            // SAFETY: with `CL_MEM_COPY_HOST_PTR` the pointer is to `size` bytes.
-            let contents = unsafe { std::slice::from_raw_parts(host as *const u8, size) };
-            Buffer::from_bytes(contents, &devices)
-        }
-    };
-    let storage = storage.map_err(|error| context.report(error))?;
-    let buffer = Memory {
-        lifetime: storage.clone(),
-        storage,
-        window: 0..size,
-        parent: None,
+    ensure(fits(&context, size), CL_INVALID_BUFFER_SIZE)?;
+    let storage = allocate(&context, flags, size, Some(host))?;
+    Ok(Memory::new(
+        Kind::Buffer,
         context,
         flags,
         properties,
-        mappings: Mutex::default(),
-    };
-    Ok(buffer.publish())
+        storage,
+    ))
 }
 
 pub fn sub_buffer(
@@ -163,6 +248,7 @@ pub fn sub_buffer(
     flags: cl_mem_flags,
     window: Range<usize>,
 ) -> Result<Ref<Memory>> {
+    parent.check_is_buffer()?;
     ensure(parent.parent.is_none(), CL_INVALID_MEM_OBJECT)?;
     let flags = parent.flags.narrowed(flags)?;
     ensure(window.end <= parent.window.end, CL_INVALID_VALUE)?;
@@ -171,25 +257,22 @@ pub fn sub_buffer(
         window.start.is_multiple_of(BASE_ALIGNMENT),
         CL_MISALIGNED_SUB_BUFFER_OFFSET,
     )?;
-    let buffer = Memory {
-        storage: parent.storage.clone(),
-        window,
-        lifetime: Buffer::new(0, &core_devices(&parent.context))?,
-        context: parent.context.clone(),
-        parent: Some(parent),
-        flags,
-        properties: Properties::default(),
-        mappings: Mutex::default(),
-    };
-    Ok(buffer.publish())
+    Memory::view(Kind::Buffer, parent, flags, Properties::default(), window)
 }
 
 pub fn info(memory: Ref<Memory>, name: cl_mem_info, query: Query) -> Result<()> {
     match name {
-        CL_MEM_TYPE => query.answer(CL_MEM_OBJECT_BUFFER),
+        CL_MEM_TYPE => query.answer(match &memory.kind {
+            Kind::Buffer => CL_MEM_OBJECT_BUFFER,
+            Kind::Image(image) => image.shape.kind.code,
+            Kind::Pipe { .. } => CL_MEM_OBJECT_PIPE,
+        }),
         CL_MEM_FLAGS => query.answer(memory.flags.bits()),
         CL_MEM_SIZE => query.answer(memory.window.len()),
-        CL_MEM_OFFSET => query.answer(memory.window.start),
+        CL_MEM_OFFSET => query.answer(match memory.kind {
+            Kind::Buffer => memory.window.start,
+            _ => 0,
+        }),
         CL_MEM_HOST_PTR => query.answer(match memory.flags.has_any(CL_MEM_USE_HOST_PTR) {
             true => memory.storage.address(Place::Host)? + memory.window.start as Address,
             false => 0,

@@ -1,5 +1,6 @@
 //! Maps and migrations: commands that only ask for contents to be at some place.
 
+use super::layout::Layout;
 use super::{Memory, Uses};
 use crate::boundary::{HostPointer, Ref};
 use crate::enqueue::Events;
@@ -10,11 +11,11 @@ use rocclr::{Access, Address, Command, Operation, Place};
 use std::ffi::c_void;
 use std::ops::Range;
 
-/// A range that the application has mapped. It lies in the buffer's replica on the host.
+/// A box that the application has mapped. It lies in the object's replica on the host.
 pub struct Mapping {
     address: Address,
-    /// What the application may have written: the range, or nothing.
-    writable: Range<usize>,
+    /// What the application may have written: the box's rows, or one empty range.
+    writable: Vec<Range<usize>>,
 }
 
 fn enqueue(
@@ -41,24 +42,53 @@ pub fn map(
     range: Range<usize>,
     events: Events,
 ) -> Result<*mut c_void> {
+    buffer.check_is_buffer()?;
+    let part = (
+        Layout::linear(range.start, range.len())?,
+        [range.len(), 1, 1],
+    );
+    map_box(
+        CL_COMMAND_MAP_BUFFER,
+        &queue,
+        &buffer,
+        blocking,
+        flags,
+        part,
+        events,
+    )
+}
+
+/// Maps a box, given by its place and its extent.
+pub fn map_box(
+    kind: cl_command_type,
+    queue: &Ref<Queue>,
+    memory: &Memory,
+    blocking: bool,
+    flags: cl_map_flags,
+    (layout, extent): (Layout, [usize; 3]),
+    events: Events,
+) -> Result<*mut c_void> {
     const READ_WRITE: cl_map_flags = CL_MAP_READ | CL_MAP_WRITE;
-    queue.context.check_same(&buffer.context)?;
-    let (reads, writes) = (buffer.flags.host_reads(), buffer.flags.host_writes());
+    queue.context.check_same(&memory.context)?;
+    let (reads, writes) = (memory.flags.host_reads(), memory.flags.host_writes());
     let (access, allowed) = match flags {
         CL_MAP_READ => (Access::Read, reads),
-        CL_MAP_WRITE => (Access::ReadWrite, writes),
+        CL_MAP_WRITE_INVALIDATE_REGION if layout.is_dense(extent) => (Access::Overwrite, writes),
+        CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION => (Access::ReadWrite, writes),
         READ_WRITE | 0 => (Access::ReadWrite, reads && writes),
-        CL_MAP_WRITE_INVALIDATE_REGION => (Access::Overwrite, writes),
         _ => return Err(INVALID_VALUE),
     };
-    ensure(!range.is_empty(), CL_INVALID_VALUE)?;
+    ensure(!layout.span.is_empty(), CL_INVALID_VALUE)?;
     ensure(allowed, CL_INVALID_OPERATION)?;
     let mut uses = Uses::new();
-    let address =
-        buffer.bind(&mut uses, range.clone(), Place::Host, access)? + range.start as Address;
-    enqueue(&queue, CL_COMMAND_MAP_BUFFER, uses, blocking, events)?;
-    let writable = if access == Access::Read { 0..0 } else { range };
-    buffer.mappings.lock().push(Mapping { address, writable });
+    let start = memory.bind(&mut uses, layout.span.clone(), Place::Host, access)?;
+    let address = layout.at(start)?.address;
+    enqueue(queue, kind, uses, blocking, events)?;
+    let writable = match access {
+        Access::Read => vec![Range::default()],
+        _ => layout.pieces(extent),
+    };
+    memory.mappings.lock().push(Mapping { address, writable });
     Ok(address as *mut c_void)
 }
 
@@ -77,14 +107,14 @@ pub fn unmap(
         mappings.remove(index.ok_or(INVALID_VALUE)?)
     };
     let mut uses = Uses::new();
-    memory
-        .bind(
-            &mut uses,
-            mapping.writable.clone(),
-            Place::Host,
-            Access::Overwrite,
-        )
-        .and_then(|_| enqueue(&queue, CL_COMMAND_UNMAP_MEM_OBJECT, uses, false, events))
+    let bind = |range| {
+        memory
+            .bind(&mut uses, range, Place::Host, Access::Overwrite)
+            .map(drop)
+    };
+    let bound = mapping.writable.iter().cloned().try_for_each(bind);
+    bound
+        .and_then(|()| enqueue(&queue, CL_COMMAND_UNMAP_MEM_OBJECT, uses, false, events))
         .inspect_err(|_| memory.mappings.lock().push(mapping))
 }
 

@@ -1,7 +1,7 @@
 //! Reads, writes, copies and fills. Every copy becomes one [`Transfer`].
 
 use super::layout::{self, Geometry, Layout};
-use super::{Memory, Uses, span};
+use super::{Memory, Uses};
 use crate::boundary::{Bytes, HostPointer, Ref};
 use crate::device::BASE_ALIGNMENT;
 use crate::enqueue::Events;
@@ -11,71 +11,55 @@ use opencl_sys::*;
 use rocclr::{Access, Command, Fill, Operation, Place, Region, Transfer};
 use std::sync::Arc;
 
-/// Whether a copy reads a buffer or writes it.
-type Direction = bool;
+/// Whether a copy reads a memory object or writes it.
+pub type Direction = bool;
 pub const READ: Direction = true;
 pub const WRITE: Direction = false;
 
-/// Adds one side of a copy to `uses`, and returns where it lies on the queue's device.
+/// Adds a box of `memory` to `uses`, and returns where it lies on the queue's device.
 fn bind(
     queue: &Queue,
     uses: &mut Uses,
-    buffer: &Memory,
-    geometry: &Geometry,
+    memory: &Memory,
     side: &Layout,
+    extent: [usize; 3],
     direction: Direction,
 ) -> Result<Region> {
-    queue.context.check_same(&buffer.context)?;
+    queue.context.check_same(&memory.context)?;
     let access = match direction {
         READ => Access::Read,
-        WRITE if geometry.fills(side) => Access::Overwrite,
+        WRITE if side.is_dense(extent) => Access::Overwrite,
         WRITE => Access::ReadWrite,
     };
-    side.at(buffer.bind(
-        uses,
-        side.span.clone(),
-        Place::Device(queue.device.core),
-        access,
-    )?)
+    let place = Place::Device(queue.device.core);
+    side.at(memory.bind(uses, side.span.clone(), place, access)?)
 }
 
-/// Copies between a buffer, which is the first side of `geometry`, and the host.
-pub fn rect<const DIRECTION: Direction>(
-    queue: Ref<Queue>,
-    buffer: Ref<Memory>,
+/// Copies between `memory`, which is the first side of `geometry`, and the host.
+pub fn with_host<const DIRECTION: Direction>(
+    kind: cl_command_type,
+    queue: &Ref<Queue>,
+    memory: &Memory,
     blocking: bool,
     geometry: Geometry,
     host: HostPointer,
     events: Events,
 ) -> Result<()> {
-    let mut buffers = Uses::new();
-    let inside = bind(
-        &queue,
-        &mut buffers,
-        &buffer,
-        &geometry,
-        &geometry.sides[0],
-        DIRECTION,
-    )?;
-    let outside = geometry.sides[1].at(host.address().ok_or(INVALID_VALUE)?)?;
+    let (mut buffers, Geometry { extent, sides, .. }) = (Uses::new(), geometry);
+    let inside = bind(queue, &mut buffers, memory, &sides[0], extent, DIRECTION)?;
+    let outside = sides[1].at(host.address().ok_or(INVALID_VALUE)?)?;
     let (source, target, allowed) = match DIRECTION {
-        READ => (inside, outside, buffer.flags.host_reads()),
-        WRITE => (outside, inside, buffer.flags.host_writes()),
+        READ => (inside, outside, memory.flags.host_reads()),
+        WRITE => (outside, inside, memory.flags.host_writes()),
     };
     ensure(allowed, CL_INVALID_OPERATION)?;
-    let kind = match (DIRECTION, geometry.is_rect) {
-        (READ, false) => CL_COMMAND_READ_BUFFER,
-        (READ, true) => CL_COMMAND_READ_BUFFER_RECT,
-        (WRITE, false) => CL_COMMAND_WRITE_BUFFER,
-        (WRITE, true) => CL_COMMAND_WRITE_BUFFER_RECT,
-    };
-    // Applications may synchronise a `CL_MEM_USE_HOST_PTR` buffer by copying it onto its own memory.
+    // Applications may synchronise a `CL_MEM_USE_HOST_PTR` object by copying it onto its own memory.
     let operation = match source == target {
         true => Operation::Marker,
         false => Operation::Copy(Transfer {
             source,
             target,
-            extent: geometry.extent,
+            extent,
             pageable: true,
         }),
     };
@@ -84,8 +68,77 @@ pub fn rect<const DIRECTION: Direction>(
         blocking,
         ..Command::new(operation)
     };
-    // SAFETY: the command holds the buffer, and the application vouches for the host's side.
+    // SAFETY: the command holds the object, and the application vouches for the host's side.
     unsafe { queue.enqueue(kind, command, events) }
+}
+
+/// Copies from the first of two objects to the second.
+pub fn between(
+    kind: cl_command_type,
+    queue: &Ref<Queue>,
+    [from, to]: [&Memory; 2],
+    geometry: Geometry,
+    events: Events,
+) -> Result<()> {
+    let (mut buffers, Geometry { extent, sides, .. }) = (Uses::new(), geometry);
+    let source = bind(queue, &mut buffers, from, &sides[0], extent, READ)?;
+    let target = bind(queue, &mut buffers, to, &sides[1], extent, WRITE)?;
+    let overlaps =
+        Arc::ptr_eq(&from.storage, &to.storage) && layout::overlap(source, target, extent);
+    ensure(!overlaps, CL_MEM_COPY_OVERLAP)?;
+    let operation = Operation::Copy(Transfer {
+        source,
+        target,
+        extent,
+        pageable: false,
+    });
+    let command = Command {
+        buffers,
+        ..Command::new(operation)
+    };
+    // SAFETY: the command holds both objects, and both boxes lie within them.
+    unsafe { queue.enqueue(kind, command, events) }
+}
+
+/// Repeats `pattern` in a box, given by its place and its extent.
+pub fn fill_box(
+    kind: cl_command_type,
+    queue: &Ref<Queue>,
+    memory: &Memory,
+    (layout, extent): (Layout, [usize; 3]),
+    pattern: &[u8],
+    events: Events,
+) -> Result<()> {
+    let mut buffers = Uses::new();
+    let operation = Operation::Fill(Fill {
+        target: bind(queue, &mut buffers, memory, &layout, extent, WRITE)?,
+        extent,
+        pattern: pattern.into(),
+    });
+    let command = Command {
+        buffers,
+        ..Command::new(operation)
+    };
+    // SAFETY: the command holds the object, and the box lies within it.
+    unsafe { queue.enqueue(kind, command, events) }
+}
+
+pub fn rect<const DIRECTION: Direction>(
+    queue: Ref<Queue>,
+    buffer: Ref<Memory>,
+    blocking: bool,
+    geometry: Geometry,
+    host: HostPointer,
+    events: Events,
+) -> Result<()> {
+    buffer.check_is_buffer()?;
+    let kind = match (DIRECTION, geometry.is_rect) {
+        (READ, false) => CL_COMMAND_READ_BUFFER,
+        (READ, true) => CL_COMMAND_READ_BUFFER_RECT,
+        (WRITE, false) => CL_COMMAND_WRITE_BUFFER,
+        (WRITE, true) => CL_COMMAND_WRITE_BUFFER_RECT,
+    };
+    with_host::<DIRECTION>(kind, &queue, &buffer, blocking, geometry, host, events)
 }
 
 pub fn linear<const DIRECTION: Direction>(
@@ -108,51 +161,16 @@ pub fn copy(
     geometry: Geometry,
     events: Events,
 ) -> Result<()> {
-    let (mut buffers, extent) = (Uses::new(), geometry.extent);
-    let source = bind(
-        &queue,
-        &mut buffers,
-        &from,
-        &geometry,
-        &geometry.sides[0],
-        READ,
-    )?;
-    let target = bind(
-        &queue,
-        &mut buffers,
-        &to,
-        &geometry,
-        &geometry.sides[1],
-        WRITE,
-    )?;
+    from.check_is_buffer()?;
+    to.check_is_buffer()?;
     if from == to {
         geometry.check_pitches_agree()?;
     }
-    let overlaps =
-        Arc::ptr_eq(&from.storage, &to.storage) && layout::overlap(source, target, extent);
-    ensure(!overlaps, CL_MEM_COPY_OVERLAP)?;
-    let kind = if geometry.is_rect {
-        CL_COMMAND_COPY_BUFFER_RECT
-    } else {
-        CL_COMMAND_COPY_BUFFER
+    let kind = match geometry.is_rect {
+        true => CL_COMMAND_COPY_BUFFER_RECT,
+        false => CL_COMMAND_COPY_BUFFER,
     };
-    let operation = Operation::Copy(Transfer {
-        source,
-        target,
-        extent,
-        pageable: false,
-    });
-    // SAFETY: the command holds both buffers, and both boxes lie within them.
-    unsafe {
-        queue.enqueue(
-            kind,
-            Command {
-                buffers,
-                ..Command::new(operation)
-            },
-            events,
-        )
-    }
+    between(kind, &queue, [&from, &to], geometry, events)
 }
 
 pub fn fill(
@@ -163,7 +181,7 @@ pub fn fill(
     size: usize,
     events: Events,
 ) -> Result<()> {
-    queue.context.check_same(&buffer.context)?;
+    buffer.check_is_buffer()?;
     let unit = pattern.size();
     let whole_units = offset.is_multiple_of(unit) && size.is_multiple_of(unit);
     ensure(
@@ -171,13 +189,13 @@ pub fn fill(
         CL_INVALID_VALUE,
     )?;
     let pattern = pattern.get().ok_or(INVALID_VALUE)?;
-    let (mut buffers, place) = (Uses::new(), Place::Device(queue.device.core));
-    let start = buffer.bind(&mut buffers, span(offset, size)?, place, Access::Overwrite)?;
-    let operation = Operation::Fill(Fill::linear(start + offset as u64, size, pattern));
-    let command = Command {
-        buffers,
-        ..Command::new(operation)
-    };
-    // SAFETY: the command holds the buffer, and the range lies within it.
-    unsafe { queue.enqueue(CL_COMMAND_FILL_BUFFER, command, events) }
+    let part = (Layout::linear(offset, size)?, [size, 1, 1]);
+    fill_box(
+        CL_COMMAND_FILL_BUFFER,
+        &queue,
+        &buffer,
+        part,
+        pattern,
+        events,
+    )
 }
