@@ -48,6 +48,7 @@ pub fn extensions(device: &Device) -> Vec<NameVersion> {
     let mut all: Vec<_> = offered()
         .filter(|offer| !is_feature(offer))
         .chain(own)
+        .chain(super::hardware::extensions(device.core.info()))
         .collect();
     all.sort();
     all

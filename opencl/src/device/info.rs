@@ -1,6 +1,6 @@
 //! `clGetDeviceInfo`.
 
-use super::{BASE_ALIGNMENT, Device, features};
+use super::{BASE_ALIGNMENT, Device, features, hardware};
 use crate::area::AREAS;
 use crate::boundary::{NameVersion, Query, Ref};
 use crate::error::{INVALID_VALUE, Result};
@@ -30,7 +30,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         CL_DEVICE_NUMERIC_VERSION => query.answer(platform::VERSION),
         CL_DRIVER_VERSION => query.answer(format!("{PROJECT} (build {OPENCL_BUILD})")),
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => query.answer(NO_CONFORMANCE),
-        CL_DEVICE_REFERENCE_COUNT => query.answer(1u32),
+        CL_DEVICE_REFERENCE_COUNT => query.answer(device.reference_count()),
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_LINKER_AVAILABLE
@@ -47,7 +47,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => query.answer(true),
 
-        CL_DEVICE_MAX_COMPUTE_UNITS => query.answer(info.compute_units),
+        CL_DEVICE_MAX_COMPUTE_UNITS => query.answer(device.compute_units()),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => query.answer(info.clock_khz / 1000),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => query.answer(3u32),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => query.answer(info.max_group_size as usize),
@@ -93,7 +93,8 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         _ => {
             let answer = AREAS
                 .iter()
-                .find_map(|area| (area.device_info)(&device, name));
+                .find_map(|area| (area.device_info)(&device, name))
+                .or_else(|| hardware::describe(device.core, name));
             query.answer(answer.ok_or(INVALID_VALUE)?)
         }
     }

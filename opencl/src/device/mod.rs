@@ -1,6 +1,7 @@
 //! The devices that the platform offers.
 
 pub mod features;
+mod hardware;
 mod info;
 pub mod partition;
 
@@ -17,7 +18,9 @@ use std::sync::LazyLock;
 pub const BASE_ALIGNMENT: usize = 128;
 
 pub struct Device {
+    /// For a sub-device, that of its root.
     pub core: &'static rocclr::Device,
+    origin: Option<partition::Origin>,
 }
 object!(Device, CL_INVALID_DEVICE);
 
@@ -31,7 +34,9 @@ impl Device {
 }
 
 static DEVICES: LazyLock<Vec<Ref<Device>>> = LazyLock::new(|| {
-    let all = rocclr::devices().iter().map(|&core| Device { core });
+    let all = rocclr::devices()
+        .iter()
+        .map(|&core| Device { core, origin: None });
     let ordinals = std::env::var("GPU_DEVICE_ORDINAL").unwrap_or_default();
     let mut gpus = 0..;
     all.filter(|device| {
@@ -87,11 +92,6 @@ pub fn list(
     out.check_wanted()?;
     out.fill(devices.iter().map(Ref::handle));
     ensure(!devices.is_empty(), CL_DEVICE_NOT_FOUND)
-}
-
-/// Retains or releases a device, which for a root device changes nothing.
-pub fn keep(_: Ref<Device>) -> Result<()> {
-    Ok(())
 }
 
 pub fn host_time(_: Ref<Device>, host: Out<cl_ulong>) -> Result<()> {
