@@ -173,6 +173,13 @@ fn compile(sources: &Path, file: &Path) -> Result<Module> {
     ];
     let (module, output) = frontend::compile(args.into_iter(), &[])?;
     eprint!("{}", output.log);
+    // On a device, constant memory may be in the same address space as memory that changes.
+    let is_constant = |address: Value| address.ty().address_space() == Some(portable::CONSTANT);
+    for instruction in module.instructions() {
+        if instruction.is(llvm::Opcode::LLVMLoad) && is_constant(instruction.operand(0)) {
+            instruction.with_metadata("invariant.load", &[]);
+        }
+    }
     Ok(module)
 }
 
