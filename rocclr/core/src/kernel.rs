@@ -3,6 +3,7 @@
 use crate::backend::{Function, Variant};
 use crate::printf::PrintfBuffer;
 use crate::{Address, Device, DeviceKind, Error, KernelInfo, Program, Result};
+use rocclr_format::target::ImageTags;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -189,9 +190,14 @@ impl Kernel {
                 kernel.name, limits.local_memory_size
             )));
         }
+        let images = ImageTags::of(kernel, args);
         let code = |group| {
-            self.program
-                .function(self.index, device, Variant { group, partial })
+            let variant = Variant {
+                group,
+                partial,
+                images,
+            };
+            self.program.function(self.index, device, variant)
         };
         let edges = partial.then(|| code(None)).transpose()?;
         let function = match edges {

@@ -132,14 +132,16 @@ impl Program {
             return Ok(function);
         }
         let shared = device.target().shares(kernel);
-        if shared
-            || functions
-                .keys()
-                .filter(|(id, _)| *id == device.id())
-                .count()
-                >= MAX_VARIANTS
-        {
+        let made = functions
+            .keys()
+            .filter(|(id, _)| *id == device.id())
+            .count();
+        if shared || made >= MAX_VARIANTS {
             variant.group = None;
+        }
+        // Code for any format is much larger and slower than code for any size.
+        if shared || made >= 4 * MAX_VARIANTS {
+            variant.images = Default::default();
         }
         functions.get_or_try_add((device.id(), variant), || {
             if shared {

@@ -1,6 +1,6 @@
 //! What portable code is lowered for.
 
-use crate::kernel::{KernelInfo, Sharing};
+use crate::kernel::{KernelInfo, ParamKind, Sharing};
 use serde::{Deserialize, Serialize};
 
 /// A processor to generate code for. It is part of the cache key.
@@ -59,4 +59,38 @@ pub struct Variant {
     pub group: Option<[u32; 3]>,
     /// The last group in each dimension may be smaller than the others.
     pub partial: bool,
+    pub images: ImageTags,
+}
+
+/// The low bytes of a kernel's image arguments, which say what code their formats need. Zero means
+/// unknown. The last stands for all further images too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImageTags([u8; ImageTags::COUNT]);
+
+impl ImageTags {
+    const COUNT: usize = 16;
+
+    /// The place of each image among the parameters, and that of its tag.
+    fn places(kernel: &KernelInfo) -> impl Iterator<Item = (usize, usize)> {
+        let is_image = |&index: &usize| kernel.params[index].kind == ParamKind::Image;
+        let slots = (0..).map(|slot| slot.min(Self::COUNT - 1));
+        (0..kernel.params.len()).filter(is_image).zip(slots)
+    }
+
+    /// The tags in an argument block.
+    pub fn of(kernel: &KernelInfo, args: &[u8]) -> Self {
+        let (mut tags, mut previous) = (Self::default(), None);
+        for (index, slot) in Self::places(kernel) {
+            let tag = args[kernel.params[index].offset as usize];
+            let differs = previous.replace(slot) == Some(slot) && tags.0[slot] != tag;
+            tags.0[slot] = if differs { 0 } else { tag };
+        }
+        tags
+    }
+
+    /// The place among the parameters of each image whose tag is known, and that tag.
+    pub fn known(self, kernel: &KernelInfo) -> impl Iterator<Item = (usize, u8)> {
+        let tags = Self::places(kernel).map(move |(index, slot)| (index, self.0[slot]));
+        tags.filter(|&(_, tag)| tag != 0)
+    }
 }

@@ -1,6 +1,7 @@
 //! Portable bitcode: what it holds, and the steps of lowering that all devices share.
 
 mod describe;
+mod images;
 mod printf;
 mod references;
 mod retarget;
@@ -100,6 +101,9 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     merge_dynamic_local(&module);
 
     let module = retarget(&module, machine, spaces)?;
+    if let (Unit::Kernel { variant, .. }, [kernel]) = (unit, &kernels[..]) {
+        images::specialise(&module, kernel, variant.images);
+    }
     printf::rewrite(&module)?;
     builtins::link(&module, library)?;
     spaces::supply_group_scratch(&module, spaces);
