@@ -65,8 +65,8 @@ entry_points! {
 
     clCreateCommandQueue(context, device, flags; error) => queue::with_flags;
     clCreateCommandQueueWithProperties(context, device, properties; error) => queue::create;
-    clRetainCommandQueue(queue) => Ref::<Queue>::retain;
-    clReleaseCommandQueue(queue) => Ref::<Queue>::release;
+    clRetainCommandQueue(queue) => queue::retain;
+    clReleaseCommandQueue(queue) => queue::release;
     clGetCommandQueueInfo(queue, name, size & value & needed) => queue::info;
     clSetCommandQueueProperty(queue, flags, enable, old) => queue::set_flags;
     clFlush(queue) => queue::flush;

@@ -1,21 +1,25 @@
 //! Command queues, and the commands that only order others.
 
-use crate::boundary::{NULL, Out, Properties, Query, Ref, object};
+use crate::boundary::{FromC, Out, Properties, Query, Ref, object};
 use crate::context::Context;
 use crate::device::{self, Device};
+use crate::device_queue::{self, DeviceQueue, Workspaces};
 use crate::enqueue::Events;
 use crate::error::{Error, INVALID_VALUE, Result, ensure};
 use crate::event::Event;
+use crate::svm::Enrolment;
 use opencl_sys::*;
 use rocclr::{Command, Operation, Order, QueueOptions};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 const OUT_OF_ORDER: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 pub const SUPPORTED_FLAGS: cl_command_queue_properties = OUT_OF_ORDER | CL_QUEUE_PROFILING_ENABLE;
 
 pub struct Queue {
-    pub core: rocclr::Queue,
+    _enrolment: Enrolment,
+    pub core: Arc<rocclr::Queue>,
+    pub workspaces: Workspaces,
     pub device: Ref<Device>,
     pub context: Ref<Context>,
     flags: AtomicU64,
@@ -23,6 +27,33 @@ pub struct Queue {
     _quota: Quota,
 }
 object!(Queue, CL_INVALID_COMMAND_QUEUE);
+
+/// What a `cl_command_queue` is in the few calls that take queues on the device too.
+pub enum AnyQueue {
+    Host(Ref<Queue>),
+    Device(Ref<DeviceQueue>),
+}
+
+impl FromC<cl_command_queue> for AnyQueue {
+    unsafe fn from_c(handle: cl_command_queue) -> Result<Self> {
+        let host = Ref::from_handle(handle).map(Self::Host);
+        host.or_else(|_| Ref::from_handle(handle).map(Self::Device))
+    }
+}
+
+pub fn retain(queue: AnyQueue) -> Result<()> {
+    match queue {
+        AnyQueue::Host(queue) => queue.retain(),
+        AnyQueue::Device(queue) => queue.retain(),
+    }
+}
+
+pub fn release(queue: AnyQueue) -> Result<()> {
+    match queue {
+        AnyQueue::Host(queue) => queue.release(),
+        AnyQueue::Device(queue) => queue.release(),
+    }
+}
 
 /// A queue's share of `GPU_MAX_COMMAND_QUEUES`.
 struct Quota;
@@ -67,11 +98,6 @@ impl Queue {
 }
 
 fn check_flags(flags: cl_command_queue_properties) -> Result<()> {
-    let on_device = flags & !(CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE_DEFAULT);
-    ensure(
-        on_device != CL_QUEUE_ON_DEVICE | OUT_OF_ORDER,
-        CL_INVALID_QUEUE_PROPERTIES,
-    )?;
     ensure(flags & !SUPPORTED_FLAGS == 0, CL_INVALID_VALUE)
 }
 
@@ -87,9 +113,14 @@ fn new(
         out_of_order: flags & OUT_OF_ORDER != 0,
         ..QueueOptions::default()
     };
+    let _quota = Quota::take()?;
+    let core = device.create_queue(options);
+    let core = Arc::new(core.map_err(|error| context.report(error))?);
     Ok(Ref::new(Queue {
-        _quota: Quota::take()?,
-        core: rocclr::Queue::new(device.core, options).map_err(|error| context.report(error))?,
+        _quota,
+        _enrolment: Enrolment::new(&context, &core),
+        core,
+        workspaces: Workspaces::default(),
         device,
         context,
         flags: flags.into(),
@@ -109,25 +140,32 @@ pub fn create(
     context: Ref<Context>,
     device: Ref<Device>,
     properties: Properties,
-) -> Result<Ref<Queue>> {
+) -> Result<cl_command_queue> {
     let names = [CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE].map(u64::from);
     let [flags, size] = properties.values(names, CL_INVALID_VALUE)?;
     let flags = flags.unwrap_or(0);
-    ensure(
-        size.is_none() || flags & CL_QUEUE_ON_DEVICE != 0,
-        CL_INVALID_VALUE,
-    )?;
-    new(context, device, flags, properties)
+    if flags & CL_QUEUE_ON_DEVICE != 0 {
+        let queue = device_queue::create(context, device, flags, size, properties);
+        return queue.map(Ref::into_handle);
+    }
+    ensure(size.is_none(), CL_INVALID_VALUE)?;
+    new(context, device, flags, properties).map(Ref::into_handle)
 }
 
-pub fn info(queue: Ref<Queue>, name: cl_command_queue_info, query: Query) -> Result<()> {
+pub fn info(queue: AnyQueue, name: cl_command_queue_info, query: Query) -> Result<()> {
+    let queue = match queue {
+        AnyQueue::Host(queue) => queue,
+        AnyQueue::Device(queue) => return device_queue::info(queue, name, query),
+    };
     match name {
         CL_QUEUE_CONTEXT => query.answer(&queue.context),
         CL_QUEUE_DEVICE => query.answer(&queue.device),
         CL_QUEUE_REFERENCE_COUNT => query.answer(queue.retain_count()),
         CL_QUEUE_PROPERTIES => query.answer(queue.flags.load(Relaxed)),
         CL_QUEUE_PROPERTIES_ARRAY => query.answer(&queue.properties.0),
-        CL_QUEUE_DEVICE_DEFAULT => query.answer(NULL),
+        CL_QUEUE_DEVICE_DEFAULT => {
+            query.answer(device_queue::default_queue(&queue.context, &queue.device))
+        }
         CL_QUEUE_SIZE => Err(Error(CL_INVALID_COMMAND_QUEUE)),
         _ => Err(INVALID_VALUE),
     }
@@ -199,7 +237,7 @@ pub fn wait_for(queue: Ref<Queue>, waits: Vec<Ref<Event>>) -> Result<()> {
         queue,
         Events {
             waits: waits.into(),
-            out: None,
+            ..Events::default()
         },
     )
 }

@@ -9,6 +9,7 @@ use crate::{device_queue, image, pipe};
 use opencl_sys::*;
 use rocclr::{Access, Command, KernelInfo, LOCAL_ALIGN, Param, ParamKind, Place};
 use smallvec::SmallVec;
+use std::ffi::c_void;
 use std::sync::Arc;
 
 /// An argument block. Usual ones need no allocation.
@@ -32,6 +33,11 @@ pub enum Argument {
 pub trait Late: Send + Sync {
     /// Adds what a launch on `device` needs to `command`, and returns the bits.
     fn bind(&self, device: &Ref<Device>, command: &mut Command) -> Result<u64>;
+
+    /// The memory object that it names.
+    fn memory(&self) -> Option<Ref<Memory>> {
+        None
+    }
 }
 
 #[derive(Clone)]
@@ -45,14 +51,22 @@ enum Binding {
     Late(Arc<dyn Late>),
 }
 
-fn store(block: &mut [u8], param: &Param, bytes: &[u8]) {
+pub fn store(block: &mut [u8], param: &Param, bytes: &[u8]) {
     block[param.offset as usize..][..bytes.len()].copy_from_slice(bytes);
 }
 
 /// Where a local argument goes when `used` bytes are taken. Absurd sizes saturate.
-fn local_offset(used: usize) -> usize {
+pub fn local_offset(used: usize) -> usize {
     used.checked_next_multiple_of(LOCAL_ALIGN as usize)
         .unwrap_or(usize::MAX)
+}
+
+/// The handle that an argument's value is, unless either is null.
+pub fn handle_in(value: &Bytes) -> Result<Option<*mut c_void>> {
+    ensure(value.size() == size_of::<cl_mem>(), CL_INVALID_ARG_SIZE)?;
+    let bytes = value.get().and_then(<[u8]>::first_chunk);
+    let handle = bytes.map(|&bytes| usize::from_ne_bytes(bytes) as *mut c_void);
+    Ok(handle.filter(|handle| !handle.is_null()))
 }
 
 impl Arguments {
@@ -123,6 +137,17 @@ impl Kernel {
         Ok((block, local_size))
     }
 
+    /// The memory objects among the arguments.
+    pub fn memory_arguments(&self) -> Vec<Ref<Memory>> {
+        let memory = |binding: &Binding| match binding {
+            Binding::Buffer(buffer) => buffer.upgrade(),
+            Binding::Late(late) => late.memory(),
+            _ => None,
+        };
+        let arguments = self.arguments.lock();
+        arguments.bindings.iter().filter_map(memory).collect()
+    }
+
     pub fn param(&self, index: cl_uint) -> Result<&Param> {
         self.info()
             .params
@@ -169,21 +194,15 @@ pub fn set(kernel: Ref<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
             ensure(value.size() > 0, CL_INVALID_ARG_SIZE)?;
             (Binding::Local(value.size()), NULL)
         }
-        ParamKind::Global | ParamKind::Constant => {
-            ensure(value.size() == NULL.len(), CL_INVALID_ARG_SIZE)?;
-            let handle = value
-                .get()
-                .and_then(<[u8]>::first_chunk)
-                .map(|bytes| usize::from_ne_bytes(*bytes));
-            match handle {
-                None | Some(0) => (Binding::InBlock, NULL),
-                Some(handle) => {
-                    let buffer = Ref::<Memory>::from_handle(handle as cl_mem)?;
-                    ensure(buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
-                    (Binding::Buffer(buffer.downgrade()), NULL)
-                }
+        ParamKind::Global | ParamKind::Constant => match handle_in(&value)? {
+            None => (Binding::InBlock, NULL),
+            Some(handle) => {
+                let buffer = Ref::<Memory>::from_handle(handle)?;
+                buffer.check_is_buffer()?;
+                ensure(buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
+                (Binding::Buffer(buffer.downgrade()), NULL)
             }
-        }
+        },
     };
     kernel.store(index, binding, bytes)
 }

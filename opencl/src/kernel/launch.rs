@@ -2,6 +2,7 @@
 
 use super::{Instance, Kernel, group};
 use crate::boundary::{FromC, Out, Ref};
+use crate::device_queue;
 use crate::enqueue::Events;
 use crate::error::{Error, Result, ensure};
 use crate::queue::Queue;
@@ -10,10 +11,10 @@ use rocclr::{Command, Grid, Operation};
 
 /// The range of a launch, in three dimensions.
 pub struct NdRange {
-    dimensions: cl_uint,
-    offset: [usize; 3],
-    global: [usize; 3],
-    local: Option<[usize; 3]>,
+    pub dimensions: cl_uint,
+    pub offset: [usize; 3],
+    pub global: [usize; 3],
+    pub local: Option<[usize; 3]>,
 }
 
 impl FromC<(cl_uint, *const usize, *const usize, *const usize)> for NdRange {
@@ -124,7 +125,14 @@ fn enqueue(
 ) -> Result<()> {
     let command = kernel.command(&queue, &range)?;
     // SAFETY: the command holds every buffer whose address is among the arguments.
-    unsafe { queue.enqueue(kind, command, events) }
+    unsafe {
+        match &command.operation {
+            Operation::Launch(launch) if launch.kernel.info().enqueues => {
+                device_queue::enqueue(&queue, kind, command, events)
+            }
+            _ => queue.enqueue(kind, command, events),
+        }
+    }
 }
 
 pub fn range(queue: Ref<Queue>, kernel: Ref<Kernel>, range: NdRange, events: Events) -> Result<()> {

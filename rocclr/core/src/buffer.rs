@@ -44,6 +44,8 @@ pub struct Buffer {
     devices: Box<[&'static Device]>,
     replicas: Box<[OnceLock<Arc<Allocation>>]>,
     user_memory: Option<Address>,
+    /// What `user_memory` lies in, if all devices work on that directly.
+    shared: Option<Arc<Allocation>>,
     /// Which replicas are up to date. A range that was never written has no entry.
     current: Mutex<RangeMap<usize, Replicas>>,
     /// The one replica that is up to date everywhere while no other is anywhere, or else none.
@@ -62,12 +64,22 @@ impl Buffer {
 
     /// A buffer that starts as a copy of `contents`.
     pub fn from_bytes(contents: &[u8], devices: &[&'static Device]) -> Result<Arc<Self>> {
-        let buffer = Self::new(contents.len(), devices)?;
+        Self::starting_with(contents, contents.len(), devices)
+    }
+
+    /// A buffer of `size` bytes, of which the first are a copy of `contents`.
+    pub fn starting_with(
+        contents: &[u8],
+        size: usize,
+        devices: &[&'static Device],
+    ) -> Result<Arc<Self>> {
+        let length = contents.len().min(size);
+        let buffer = Self::new(size, devices)?;
         let place = Place::Device(devices[0]);
         let (source, target) = (contents.as_ptr() as Address, buffer.address(place)?);
-        // SAFETY: both sides hold `size` bytes.
-        unsafe { devices[0].copy(&Transfer::linear(source, target, buffer.size, true)) }?;
-        buffer.written(0..buffer.size, buffer.replica(place));
+        // SAFETY: both sides hold `length` bytes.
+        unsafe { devices[0].copy(&Transfer::linear(source, target, length, true)) }?;
+        buffer.written(0..length, buffer.replica(place));
         Ok(buffer)
     }
 
@@ -85,6 +97,21 @@ impl Buffer {
         Ok(Arc::new(buffer))
     }
 
+    /// A buffer without replicas: a part of memory that the host and every device can reach.
+    pub fn within(allocation: Arc<Allocation>, offset: usize, size: usize) -> Result<Arc<Self>> {
+        assert!(offset + size <= allocation.size());
+        let address = allocation.address() + offset as Address;
+        let mut buffer = Self::create(size, &[allocation.device()], Some(address))?;
+        buffer.shared = Some(allocation);
+        buffer.written(0..size, HOST);
+        Ok(Arc::new(buffer))
+    }
+
+    /// Whether it was made by [`Self::within`].
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_some()
+    }
+
     fn create(
         size: usize,
         devices: &[&'static Device],
@@ -100,6 +127,7 @@ impl Buffer {
             devices: devices.into(),
             replicas: (0..=devices.len()).map(|_| OnceLock::new()).collect(),
             user_memory,
+            shared: None,
             current: Mutex::default(),
             sole: AtomicU64::new(0),
             migrating: Mutex::default(),
@@ -123,7 +151,7 @@ impl Buffer {
 
     fn replica(&self, place: Place) -> usize {
         match place {
-            Place::Device(device) if !device.info().shares_host_memory => {
+            Place::Device(device) if !self.is_shared() && !device.info().shares_host_memory => {
                 let index = self.devices.iter().position(|&own| own == device);
                 1 + index.expect("a buffer is used only on its own devices")
             }

@@ -2,7 +2,7 @@
 
 use crate::backend::{Function, Module, Role, Variant};
 use crate::once_list::OnceList;
-use crate::{Address, Device, Error, Kernel, ProgramInfo, Result, Source, compiler};
+use crate::{Address, Device, Error, Kernel, KernelInfo, ProgramInfo, Result, Source, compiler};
 use rocclr_format::kernel::Sharing;
 use rocclr_format::protocol::{Output, Request};
 use rocclr_format::target::Unit;
@@ -22,7 +22,7 @@ pub struct Program {
     kernel_indices: HashMap<String, usize>,
     /// By device id.
     shared_units: OnceList<usize, Arc<dyn Module>>,
-    /// For each kernel, by device id and variant.
+    /// For each kernel and then each block, by device id and variant.
     functions: Vec<Functions>,
 }
 
@@ -67,7 +67,9 @@ impl Program {
                 .zip(0..)
                 .collect(),
             shared_units: OnceList::new(),
-            functions: info.kernels.iter().map(|_| OnceList::new()).collect(),
+            functions: (0..info.kernels.len() + info.blocks.len())
+                .map(|_| OnceList::new())
+                .collect(),
             info,
             log,
         })
@@ -95,6 +97,22 @@ impl Program {
             program: self.clone(),
             index: *index,
         })
+    }
+
+    /// The kernels of [`ProgramInfo::blocks`].
+    pub fn blocks(self: &Arc<Self>) -> impl Iterator<Item = Kernel> {
+        (self.info.kernels.len()..self.functions.len()).map(|index| Kernel {
+            program: self.clone(),
+            index,
+        })
+    }
+
+    pub(crate) fn kernel_info(&self, index: usize) -> &KernelInfo {
+        let ProgramInfo {
+            kernels, blocks, ..
+        } = &self.info;
+        let kernel = kernels.get(index);
+        kernel.unwrap_or_else(|| &blocks[index - kernels.len()])
     }
 
     /// The address and size of a variable on `device`, valid while the program lives.
@@ -127,7 +145,7 @@ impl Program {
         device: &Device,
         mut variant: Variant,
     ) -> Result<&Arc<dyn Function>> {
-        let (kernel, functions) = (&self.info.kernels[index], &self.functions[index]);
+        let (kernel, functions) = (self.kernel_info(index), &self.functions[index]);
         if let Some(function) = functions.get(&(device.id(), variant)) {
             return Ok(function);
         }

@@ -12,6 +12,9 @@ pub const LOCAL_ALIGN: u32 = 128;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProgramInfo {
     pub kernels: Vec<KernelInfo>,
+    /// The kernels that only other kernels launch, by their numbers. Each takes what its block has
+    /// captured, and then local arguments.
+    pub blocks: Vec<KernelInfo>,
     pub variables: Vec<VariableInfo>,
     /// Symbols that are used but defined neither here nor in the builtin library, demangled.
     pub undefined: Vec<String>,
@@ -45,6 +48,8 @@ pub struct KernelInfo {
     pub static_local_size: u32,
     pub sharing: Sharing,
     pub prints: bool,
+    /// It uses device queues or their events, so a launch must give it a log and act on that.
+    pub enqueues: bool,
 }
 
 /// What a kernel has in common with the rest of its program.

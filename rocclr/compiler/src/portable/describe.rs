@@ -1,6 +1,6 @@
 //! Derives the description of a program from its bitcode.
 
-use super::{CONSTANT, GLOBAL, LOCAL, References};
+use super::{CONSTANT, GLOBAL, LOCAL, References, spaces};
 use crate::builtins;
 use crate::llvm::{self, Module, Slot, Type, Value};
 use anyhow::{Context, Result, ensure};
@@ -25,12 +25,13 @@ pub fn describe(module: &Module) -> Result<ProgramInfo> {
     }
     Ok(ProgramInfo {
         kernels,
+        blocks: Vec::new(),
         variables,
         undefined,
     })
 }
 
-/// The kernels whose names are `wanted`, and all variables.
+/// The kernels whose names are `wanted`, and all variables. Blocks become kernels of the module.
 pub fn interface(
     module: &Module,
     wanted: impl Fn(&str) -> bool,
@@ -107,8 +108,9 @@ fn kernel(
     };
     params(module, function, &mut kernel)
         .with_context(|| format!("the arguments of {} are too large", kernel.name))?;
-    let mut local_size = 0u64;
-    for global in references.reachable(function) {
+    let reached = references.reachable(function);
+    let mut local_size = spaces::scratch_size(&reached);
+    for global in reached {
         if references.direct(global).uses_code_address {
             kernel.sharing = Sharing::Code;
         } else if shared.contains(&global) {
