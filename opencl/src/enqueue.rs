@@ -1,6 +1,7 @@
 //! What all `clEnqueue*` calls share: the wait list, the hand-over to the core and the new event.
 
 use crate::boundary::{FromC, Out, Ref, array};
+use crate::command_buffer::Slot;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::queue::Queue;
@@ -14,6 +15,8 @@ pub struct Events {
     pub waits: SmallVec<[Ref<Event>; 4]>,
     /// Where the application wants the command's event.
     pub out: Option<Out<cl_event>>,
+    /// Where the command goes instead of the queue, if it is being recorded.
+    pub slot: Option<Box<Slot>>,
 }
 
 impl FromC<(cl_uint, *const cl_event, *mut cl_event)> for Events {
@@ -26,6 +29,7 @@ impl FromC<(cl_uint, *const cl_event, *mut cl_event)> for Events {
         Ok(Self {
             waits: waits.map_err(|_| Error(CL_INVALID_EVENT_WAIT_LIST))?,
             out: out.is_wanted().then_some(out),
+            slot: None,
         })
     }
 }
@@ -39,6 +43,9 @@ impl Ref<Queue> {
         mut command: Command,
         events: Events,
     ) -> Result<()> {
+        if let Some(slot) = events.slot {
+            return slot.fill(command);
+        }
         for event in &events.waits {
             self.context.check_same(event.context())?;
             command.waits.push(event.core.clone());

@@ -83,7 +83,10 @@ pub fn has(name: &str) -> bool {
 
 /// The arguments that make clang compile `language` with exactly what is offered.
 pub fn clang_args(language: cl_version) -> Vec<OsString> {
-    let offered = offered().filter(|offer| language >= V3 || !is_feature(offer));
+    // The features of integer dot products belong to an extension, and so to every version.
+    let offered = offered().filter(|offer| {
+        language >= V3 || !is_feature(offer) || offer.0.contains("integer_dot_product")
+    });
     let switches: String = offered
         .clone()
         .map(|offer| format!(",+{}", offer.0))

@@ -13,6 +13,10 @@ use rocclr_version::{OPENCL_BUILD, PROJECT};
 /// The specification's minimum. The core's buffer is several times as large, but holds records.
 const PRINTF_BYTES: usize = 1 << 20;
 
+/// A constant argument is an ordinary device address, and larger ones work too. But some programs
+/// allocate as much as this limit says, several times over.
+const CONSTANT_BYTES: u64 = 256 << 20;
+
 /// A date on which no test suite existed: the platform is not certified.
 const NO_CONFORMANCE: &str = "v0000-01-01-00";
 
@@ -84,8 +88,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => query.answer(CL_READ_WRITE_CACHE),
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => query.answer(info.cache_size),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => query.answer(info.cache_line),
-        // A constant argument is an ordinary device address.
-        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => query.answer(info.max_allocation),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => query.answer(info.max_allocation.min(CONSTANT_BYTES)),
         CL_DEVICE_MAX_CONSTANT_ARGS => query.answer(info.max_args_size / 8),
         CL_DEVICE_LOCAL_MEM_TYPE if info.kind == DeviceKind::Cpu => query.answer(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_TYPE => query.answer(CL_LOCAL),

@@ -244,3 +244,18 @@ TEST(destructor_callbacks_wait_for_commands) {
     EVENTUALLY(destroyed > 100);
     EQUAL(321, destroyed);
 }
+
+TEST(sizes_and_offsets_pass_32_bits) {
+    const size_t far = 1ul << 32, size = far + 4096;
+    if (INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) < 2 * size)
+        return (void)fprintf(stderr, "skipping: the device has too little memory\n");
+    cl_mem buffer = NEW(clCreateBuffer, context, 0, size, NULL);
+    EQUAL(size, INFO(size_t, clGetMemObjectInfo, buffer, CL_MEM_SIZE));
+    OK(clEnqueueFillBuffer(queue, buffer, &(int){1}, 4, 0, 8, NO_EVENTS));
+    OK(clEnqueueFillBuffer(queue, buffer, &(int){2}, 4, far, 8, NO_EVENTS));
+    OK(clEnqueueCopyBuffer(queue, buffer, buffer, far, 4, 4, NO_EVENTS));
+    cl_mem end = NEW(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){far, 8});
+    CHECK(int_at(queue, buffer, 0) == 1 && int_at(queue, buffer, 1) == 2 && int_at(queue, end, 1) == 2);
+    OK(clReleaseMemObject(end));
+    OK(clReleaseMemObject(buffer));
+}

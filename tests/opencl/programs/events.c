@@ -1,6 +1,7 @@
 /* Events, callbacks and the order of commands. */
 #include "harness.h"
 #include <pthread.h>
+#include <sys/syscall.h>
 
 static const char *const INCREMENT = "kernel void k(global int *count) { atomic_inc(count); }";
 
@@ -214,4 +215,50 @@ TEST(eight_queues_finish_while_10000_launches_wait_on_a_ninth) {
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
     OK(clWaitForEvents(LAUNCHES, held));
     EQUAL(LAUNCHES, int_at(queue, count, 0));
+}
+
+TEST(kernels_that_are_released_together_each_have_their_own_times) {
+    cl_command_queue own = queue_with(CL_QUEUE_PROFILING_ENABLE);
+    cl_kernel kernel = kernel_of(INCREMENT, "");
+    cl_event gate = NEW(clCreateUserEvent, context), launches[200];
+    ARG(kernel, 0, ramp(1, 0));
+    for (size_t i = 0; i < LENGTH(launches); i++)
+        OK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, SIZES(4096), NULL, 1, &gate, &launches[i]));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(own));
+    cl_ulong previous = 0;
+    for (size_t i = 0; i < LENGTH(launches); i++) {
+        cl_ulong start = INFO(cl_ulong, clGetEventProfilingInfo, launches[i], CL_PROFILING_COMMAND_START);
+        CHECK(previous < start && start < INFO(cl_ulong, clGetEventProfilingInfo, launches[i], CL_PROFILING_COMMAND_END));
+        previous = start;
+    }
+}
+
+static atomic_int waiting_thread;
+
+static void *wait_for(void *event) {
+    waiting_thread = syscall(SYS_gettid);
+    OK(clWaitForEvents(1, (cl_event *)&event));
+    return NULL;
+}
+
+static int is_asleep(int thread) {
+    char path[64], state = 0;
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
+    FILE *file = fopen(path, "r");
+    CHECK(file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1);
+    fclose(file);
+    return state == 'S';
+}
+
+TEST(a_wait_behind_10000_pending_events_sleeps) {
+    cl_event gate = NEW(clCreateUserEvent, context), last = gate;
+    cl_mem buffer = ramp(1, 0);
+    pthread_t thread;
+    for (int i = 1; i <= 10000; i++) last = store(queue, buffer, 0, i, last);
+    CHECK(!pthread_create(&thread, NULL, wait_for, last));
+    EVENTUALLY(waiting_thread && is_asleep(waiting_thread));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(!pthread_join(thread, NULL));
+    EQUAL(10000, int_at(queue, buffer, 0));
 }

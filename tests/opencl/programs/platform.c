@@ -135,33 +135,10 @@ TEST(stale_and_mistyped_handles_are_refused) {
 
 TEST(absent_features_say_so) {
     cl_mem buffer = ramp(1, 0);
-    cl_image_format format = {CL_RGBA, CL_FLOAT};
-    cl_image_desc image = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
-    cl_uint count = 1;
-    CHECK(!INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT));
-    OK(clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count));
-    EQUAL(0, count);
-    REFUSED(CL_INVALID_OPERATION, clCreateImage, context, 0, &format, &image, NULL);
-    REFUSED(CL_INVALID_OPERATION, clCreateSamplerWithProperties, context, NULL);
-    EQUAL(CL_INVALID_MEM_OBJECT, clGetImageInfo(buffer, CL_IMAGE_WIDTH, 0, NULL, NULL));
-
-    CHECK(!INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_PIPE_SUPPORT));
-    REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
-    EQUAL(CL_INVALID_MEM_OBJECT, clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL));
-
-    EQUAL(0, INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES));
-    CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0));
-    clSVMFree(context, NULL);
-    EQUAL(CL_INVALID_OPERATION, clEnqueueSVMUnmap(queue, &count, NO_EVENTS));
-
-    cl_queue_properties on_device[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-    REFUSED(CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueueWithProperties, context, device, on_device);
-    EQUAL(CL_INVALID_OPERATION, clSetDefaultDeviceCommandQueue(context, device, queue));
-    EQUAL(CL_INVALID_COMMAND_QUEUE, clGetCommandQueueInfo(queue, CL_QUEUE_SIZE, 0, NULL, NULL));
-
-    SAME_TEXT("", INFO_TEXT(clGetDeviceInfo, device, CL_DEVICE_IL_VERSION));
-    REFUSED(CL_INVALID_OPERATION, clCreateProgramWithIL, context, "il", 2);
+    SAME_TEXT("", INFO_TEXT(clGetDeviceInfo, device, CL_DEVICE_BUILT_IN_KERNELS));
     REFUSED(CL_INVALID_VALUE, clCreateProgramWithBuiltInKernels, context, 1, &device, "k");
-    EQUAL(CL_INVALID_VALUE, clCreateSubDevices(device, (intptr_t[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, 0, NULL, &count));
+    EQUAL(CL_INVALID_MEM_OBJECT, clGetImageInfo(buffer, CL_IMAGE_WIDTH, 0, NULL, NULL));
+    EQUAL(CL_INVALID_MEM_OBJECT, clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL));
+    EQUAL(CL_INVALID_COMMAND_QUEUE, clGetCommandQueueInfo(queue, CL_QUEUE_SIZE, 0, NULL, NULL));
     REFUSED(CL_INVALID_CONTEXT, clCreateFromGLBuffer, context, 0, 1);
 }

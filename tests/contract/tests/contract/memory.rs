@@ -1,7 +1,8 @@
 //! Allocations of each kind.
 
 use clr_test_contract::{Array, line, on_each_device};
-use rocclr::{ALIGNMENT, Allocation, Error, MemoryKind};
+use rocclr::{ALIGNMENT, Allocation, Command, Error, Event, Fill, MemoryKind, Operation, Tracking};
+use std::sync::Arc;
 
 pub const KINDS: [MemoryKind; 3] = [MemoryKind::Device, MemoryKind::Host, MemoryKind::Managed];
 
@@ -77,5 +78,24 @@ fn too_much_is_an_error_that_does_no_harm() {
             assert_eq!(refused.err(), Some(Error::OutOfMemory));
         }
         assert_eq!(rig.array(&[7u8]).read(), [7]);
+    });
+}
+
+#[test]
+fn pinned_memory_is_released_when_its_command_completes() {
+    on_each_device(|rig| {
+        let (pinned, gate) = (
+            Allocation::new(rig.device, 4096, MemoryKind::Host).unwrap(),
+            Event::user(),
+        );
+        let mut command = Command::new(Operation::Fill(Fill::linear(pinned.address(), 4096, &[1])));
+        let witness = Arc::downgrade(&pinned);
+        command.keeps.push(pinned);
+        command.waits.push(gate.clone());
+        command.tracking = Tracking::Event;
+        let event = rig.enqueue(command).unwrap().unwrap();
+        assert_eq!(witness.strong_count(), 1);
+        gate.set(Ok(()));
+        assert_eq!((event.wait(), witness.strong_count()), (Ok(()), 0));
     });
 }
