@@ -52,13 +52,22 @@ impl Format {
     /// The texel of this format in an image of `kind`.
     pub fn texel(self, kind: ImageKind) -> Result<Texel> {
         let texel = self.plain_texel().or_else(|| self.packed_texel());
-        let texel = texel.ok_or(Error(match self.is_legal_without_support() {
-            true => CL_IMAGE_FORMAT_NOT_SUPPORTED,
-            false => CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-        }))?;
-        let fits = self.order != CL_DEPTH || kind.dimensions == 2;
-        ensure(fits, CL_IMAGE_FORMAT_NOT_SUPPORTED)?;
-        Ok(texel)
+        let is_legal = texel.is_some() || self.is_padded_or_three_bytes();
+        ensure(is_legal, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
+        let texel = texel.filter(|_| self.is_offered(kind));
+        texel.ok_or(Error(CL_IMAGE_FORMAT_NOT_SUPPORTED))
+    }
+
+    /// Leaves out the combinations that applications do not use.
+    fn is_offered(self, kind: ImageKind) -> bool {
+        let usual_reals = [CL_UNORM_INT8, CL_UNORM_INT16, CL_HALF_FLOAT, CL_FLOAT];
+        match self.order {
+            CL_A | CL_INTENSITY | CL_LUMINANCE => usual_reals.contains(&self.data_type),
+            CL_BGRA | CL_ARGB => matches!(self.data_type, CL_UNORM_INT8 | CL_UNSIGNED_INT8),
+            CL_RA | CL_ABGR => self.data_type == CL_UNORM_INT8,
+            CL_DEPTH => kind.dimensions == 2,
+            _ => true,
+        }
     }
 
     fn plain_texel(self) -> Option<Texel> {
@@ -110,7 +119,7 @@ impl Format {
         })
     }
 
-    fn is_legal_without_support(self) -> bool {
+    fn is_padded_or_three_bytes(self) -> bool {
         match self.order {
             CL_Rx | CL_RGx => plain(self.data_type).is_some(),
             CL_RGBx => (CL_UNORM_SHORT_565..=CL_UNORM_INT_101010).contains(&self.data_type),
