@@ -18,6 +18,10 @@ struct Binding {
 }
 
 impl Late for Binding {
+    fn memory(&self) -> Option<Ref<Memory>> {
+        self.image.upgrade()
+    }
+
     fn bind(&self, device: &Ref<Device>, command: &mut Command) -> Result<u64> {
         let memory = self.image.upgrade().ok_or(Error(CL_INVALID_KERNEL_ARGS))?;
         let (image, place) = (memory.image()?, Place::Device(device.core));

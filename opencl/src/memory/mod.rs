@@ -191,7 +191,7 @@ pub fn fits(context: &Context, size: usize) -> bool {
 
 /// The contents of a new object, which are at `host` if `flags` say so.
 pub fn allocate(
-    context: &Context,
+    context: &Ref<Context>,
     flags: Flags,
     size: usize,
     host: Option<HostPointer>,
@@ -201,10 +201,13 @@ pub fn allocate(
     ensure(host.is_some() == needs_host, CL_INVALID_HOST_PTR)?;
     let storage = match host {
         None => Buffer::new(size, &devices),
-        // SAFETY: with this flag the application keeps the memory valid while the buffer lives.
-        Some(host) if flags.has_any(CL_MEM_USE_HOST_PTR) => unsafe {
-            Buffer::over(host, size, &devices)
-        },
+        Some(host) if flags.has_any(CL_MEM_USE_HOST_PTR) => {
+            match crate::svm::storage(context, host, size)? {
+                Some(shared) => Ok(shared),
+                // SAFETY: with this flag the application keeps the memory valid while the buffer lives.
+                None => unsafe { Buffer::over(host, size, &devices) },
+            }
+        }
         Some(host) => {
             // SAFETY: with `CL_MEM_COPY_HOST_PTR` the pointer is to `size` bytes.
             let contents = unsafe { std::slice::from_raw_parts(host as *const u8, size) };
@@ -281,7 +284,7 @@ pub fn info(memory: Ref<Memory>, name: cl_mem_info, query: Query) -> Result<()> 
         CL_MEM_REFERENCE_COUNT => query.answer(memory.retain_count()),
         CL_MEM_CONTEXT => query.answer(&memory.context),
         CL_MEM_ASSOCIATED_MEMOBJECT => query.answer(&memory.parent),
-        CL_MEM_USES_SVM_POINTER => query.answer(false),
+        CL_MEM_USES_SVM_POINTER => query.answer(memory.storage.is_shared()),
         CL_MEM_PROPERTIES => query.answer(&memory.properties.0),
         _ => Err(INVALID_VALUE),
     }
