@@ -4,7 +4,7 @@
 //! stays in global memory, where it is read through the read-only cache.
 
 use super::{CONSTANT, GLOBAL, add_variable, readers};
-use crate::llvm::{Module, Opcode, Value, ffi};
+use crate::llvm::{Module, Opcode, Type, Value, ffi};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
 use std::collections::HashSet;
@@ -27,18 +27,9 @@ pub fn place(module: &Module) {
             continue;
         }
         free -= room;
-        let moved =
-            add_variable(module, "", contents.ty(), CONSTANT, Some(contents)).aligned(align);
-        moved.set_constant(true);
-        moved.set_linkage(variable.linkage());
-        ffi!(LLVMSetExternallyInitialized(
-            moved.0,
-            LLVMIsExternallyInitialized(variable.0)
-        ));
+        let moved = successor(module, variable, CONSTANT, contents);
         readers::redirect(variable, moved);
-        let name = variable.name();
-        variable.erase_variable();
-        moved.set_name(&name);
+        take_name(moved, variable);
     }
 }
 
@@ -70,4 +61,40 @@ fn is_uniform(mut pending: Vec<Value>) -> bool {
         }
     }
     true
+}
+
+/// LLVM writes the initial value of a lone 16-bit real as a double, of which the assembler keeps
+/// the low bits. So such variables become integers.
+pub fn spell_narrow_reals(module: &Module) {
+    use llvm_sys::LLVMTypeKind::{LLVMBFloatTypeKind, LLVMHalfTypeKind};
+    for variable in module.variables() {
+        let kind = ffi!(LLVMGetTypeKind(variable.value_type().0));
+        let is_narrow = matches!(kind, LLVMHalfTypeKind | LLVMBFloatTypeKind);
+        if let Some(contents) = variable.initializer().filter(|_| is_narrow) {
+            let bits = Value(ffi!(LLVMConstBitCast(contents.0, Type::int(16).0)));
+            let space = variable.ty().address_space().unwrap_or(GLOBAL);
+            let integer = successor(module, variable, space, bits);
+            variable.replace_uses(integer);
+            take_name(integer, variable);
+        }
+    }
+}
+
+/// A variable like `variable`, with other contents or in another space.
+fn successor(module: &Module, variable: Value, space: u32, contents: Value) -> Value {
+    let align = variable.alignment().max(module.align_of(contents.ty()));
+    let new = add_variable(module, "", contents.ty(), space, Some(contents)).aligned(align);
+    new.set_constant(ffi!(LLVMIsGlobalConstant(variable.0)) != 0);
+    new.set_linkage(variable.linkage());
+    ffi!(LLVMSetExternallyInitialized(
+        new.0,
+        LLVMIsExternallyInitialized(variable.0)
+    ));
+    new
+}
+
+fn take_name(new: Value, old: Value) {
+    let name = old.name();
+    old.erase_variable();
+    new.set_name(&name);
 }

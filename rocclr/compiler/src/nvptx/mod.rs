@@ -61,6 +61,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     convergence::restore(module, machine)?;
     atomics::lower(module)?;
     constants::place(module);
+    constants::spell_narrow_reals(module);
     let reserved = local_memory::fit(module, &entries, uses_null)?;
     machine.run(module, "function(early-cse,dce),globaldce,verify")?;
 

@@ -283,3 +283,10 @@ fn lanes_join_after_a_loop_and_vote_at_a_branch() {
     assert_holds(&ptx, &[", -1;"], &["activemask"]);
     assert_eq!(ptx.matches("vote.sync.ballot").count(), 2, "{ptx}");
 }
+
+#[test]
+fn a_lone_half_keeps_its_initial_value() {
+    let variable = "@h = addrspace(1) global half 1.0\n";
+    let ir = variable.to_owned() + &kernel("store half 2.0, ptr addrspace(1) @h");
+    check(&ir, &[".u16 h = 15360"], &[]);
+}
