@@ -91,7 +91,7 @@ impl Launch {
 
 impl Kernel {
     pub fn info(&self) -> &KernelInfo {
-        &self.program.info().kernels[self.index]
+        self.program.kernel_info(self.index)
     }
 
     pub fn program(&self) -> &Arc<Program> {

@@ -1,6 +1,6 @@
 //! Derives the description of a program from its bitcode.
 
-use super::{CONSTANT, GLOBAL, LOCAL, References, spaces};
+use super::{CONSTANT, GLOBAL, LOCAL, References, blocks, spaces};
 use crate::builtins;
 use crate::llvm::{self, Module, Slot, Type, Value};
 use anyhow::{Context, Result, ensure};
@@ -9,6 +9,9 @@ use std::collections::HashSet;
 
 pub fn describe(module: &Module) -> Result<ProgramInfo> {
     let (kernels, variables) = interface(module, |_| true)?;
+    let (blocks, kernels) = kernels
+        .into_iter()
+        .partition(|kernel| kernel.name.starts_with(blocks::KERNEL_PREFIX));
     let mut undefined = Vec::new();
     for global in module
         .globals()
@@ -25,7 +28,7 @@ pub fn describe(module: &Module) -> Result<ProgramInfo> {
     }
     Ok(ProgramInfo {
         kernels,
-        blocks: Vec::new(),
+        blocks,
         variables,
         undefined,
     })
@@ -42,6 +45,7 @@ pub fn interface(
             "device variables with constructors or destructors are not supported"
         );
     }
+    blocks::make_launchable(module)?;
     let mut references = References::default();
     let mut variables = module.variables();
     // A constant is copied into each unit that uses it, unless it points to something that is not.
@@ -111,6 +115,7 @@ fn kernel(
     let reached = references.reachable(function);
     let mut local_size = spaces::scratch_size(&reached);
     for global in reached {
+        kernel.enqueues |= blocks::needs_log(global);
         if references.direct(global).uses_code_address {
             kernel.sharing = Sharing::Code;
         } else if shared.contains(&global) {

@@ -1,5 +1,6 @@
 //! Portable bitcode: what it holds, and the steps of lowering that all devices share.
 
+pub mod blocks;
 mod describe;
 mod images;
 mod printf;
