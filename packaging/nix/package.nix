@@ -6,12 +6,20 @@
   makeWrapper,
   ocl-icd,
   opencl-headers,
+  spirv-llvm-translator,
+  zlib,
+  zstd,
   src,
 }:
 
 let
   versions = lib.importTOML ../../versions.toml;
   llvmPackages = pkgs."llvmPackages_${toString versions.llvm.major}";
+  # LLVM reads the bitcode of older releases only. The default one is in the binary cache.
+  translator =
+    if lib.versionAtLeast (toString versions.llvm.major) (lib.versions.major spirv-llvm-translator.version)
+    then spirv-llvm-translator
+    else spirv-llvm-translator.override { inherit (llvmPackages) llvm; };
 in
 rustPlatform.buildRustPackage {
   pname = "clr-rs";
@@ -22,12 +30,13 @@ rustPlatform.buildRustPackage {
   outputs = [ "out" "icd" ];
 
   nativeBuildInputs = [ makeWrapper llvmPackages.llvm.dev ];
-  buildInputs = [ llvmPackages.llvm llvmPackages.libclang ocl-icd opencl-headers ];
+  buildInputs = [ llvmPackages.llvm llvmPackages.libclang llvmPackages.lld ocl-icd opencl-headers zlib zstd ];
 
   env = {
     CLR_CLANG_LIBDIR = "${lib.getLib llvmPackages.libclang}/lib";
     CLR_LIBCLC = "${llvmPackages.libclc}/share/clc/nvptx64--.bc";
     CLR_LLD = "${llvmPackages.lld}/bin/ld.lld";
+    CLR_LLVM_SPIRV = "${translator}/bin/llvm-spirv";
   };
 
   buildPhase = ''

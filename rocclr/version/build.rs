@@ -26,13 +26,15 @@ fn main() {
          /// The OpenCL driver's build number.\npub const OPENCL_BUILD: u32 = {};\n\
          /// The HIP API level: major, minor, patch.\npub const HIP_API: [u32; 3] = [{}];\n\
          /// The sonames of libamdhip64, oldest first.\npub const HIP_SONAMES: &[u32] = &{:?};\n\
-         /// The major version of LLVM, clang and lld.\npub const LLVM: u32 = {};\n",
+         /// The major version of LLVM, clang and lld.\npub const LLVM: u32 = {};\n\
+         /// The oldest release of llvm-spirv that is used.\npub const OLDEST_TRANSLATOR: u32 = {};\n",
         dotted("project", "version"),
         parts("opencl", "api"),
         number(get("opencl", "build")),
         parts("hip", "api"),
         sonames.iter().map(number).collect::<Vec<_>>(),
         number(get("llvm", "major")),
+        number(get("llvm", "oldest-translator")),
     );
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     fs::write(Path::new(&out).join("versions.rs"), constants).expect("OUT_DIR is writable");

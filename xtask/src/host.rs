@@ -30,7 +30,7 @@ pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Re
         eprintln!(
             "This system is not Debian, so its packages are neither checked nor installed.\n\
              The build needs the equivalents of: {}",
-            needed.join(" ")
+            needed.join(", ")
         );
         return Ok(());
     }
@@ -38,14 +38,14 @@ pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Re
     if missing.is_empty() {
         return Ok(());
     }
-    println!("Missing system packages: {}", missing.join(" "));
+    println!("Missing system packages: {}", missing.join(", "));
     ensure!(may_install, "install them, or leave out --no-install");
 
     // One unreachable source should not stop packages that come from the others.
     if let Err(error) = process::run("update the package lists", &apt_get(["update"])?) {
         eprintln!("warning: {error:#}");
     }
-    let install = ["install", "--yes", "--no-install-recommends"].into_iter();
+    let install = ["satisfy", "--yes", "--no-install-recommends"].into_iter();
     let install = apt_get(install.chain(missing.iter().map(String::as_str)))?;
     process::run("install them", &install).with_context(|| {
         format!(
@@ -61,7 +61,7 @@ pub fn explain(workspace: &Workspace, error: anyhow::Error) -> anyhow::Error {
     match needed(workspace, Purpose::Build).and_then(missing) {
         Ok(missing) if !missing.is_empty() => error.context(format!(
             "system packages are missing ({}), which `cargo xtask test` and `dist` install",
-            missing.join(" ")
+            missing.join(", ")
         )),
         _ => error,
     }
@@ -81,6 +81,7 @@ fn is_debian() -> bool {
     Path::new("/etc/debian_version").exists()
 }
 
+/// Each of `packages` is a name, or a choice between several as in a dependency.
 fn missing(mut packages: Vec<String>) -> Result<Vec<String>> {
     let format = "--showformat=${db:Status-Status} ${Package}\\n";
     let statuses = duct::cmd!("dpkg-query", "--show", format);
@@ -89,7 +90,7 @@ fn missing(mut packages: Vec<String>) -> Result<Vec<String>> {
         .lines()
         .filter_map(|line| line.strip_prefix("installed "));
     let installed: Vec<_> = installed.collect();
-    packages.retain(|package| !installed.contains(&package.as_str()));
+    packages.retain(|choice| !choice.split(" | ").any(|name| installed.contains(&name)));
     Ok(packages)
 }
 

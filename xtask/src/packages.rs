@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use rocclr_version::{LLVM, OLDEST_TRANSLATOR};
 use serde::Deserialize;
 
 use crate::tree::{self, Tree};
@@ -61,7 +62,11 @@ pub struct Deb {
 impl Description {
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let text = tree::text(&workspace.root.join(FILE))?;
-        let text = text.replace("{llvm}", &rocclr_version::LLVM.to_string());
+        let releases = (OLDEST_TRANSLATOR..=LLVM).rev();
+        let translators: Vec<_> = releases.map(|it| format!("llvm-spirv-{it}")).collect();
+        let text = text
+            .replace("{llvm}", &LLVM.to_string())
+            .replace("{translators}", &translators.join(" | "));
         toml::from_str(&text).context(FILE)
     }
 

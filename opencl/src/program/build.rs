@@ -12,6 +12,8 @@ use std::ffi::c_char;
 use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
+type Compiled = rocclr::Result<Arc<rocclr::Program>>;
+
 /// Code, or the log that says why there is none.
 type Outcome = Result<Code, String>;
 
@@ -56,7 +58,7 @@ impl Build {
 }
 
 /// Takes a program to `stage`. Only an executable must define all that it uses.
-fn advance(program: rocclr::Result<Arc<rocclr::Program>>, stage: Stage) -> Outcome {
+fn advance(program: Compiled, stage: Stage) -> Outcome {
     let program = program.map_err(|error| error.to_string())?;
     let undefined = &program.info().undefined;
     if stage == Stage::Executable && !undefined.is_empty() {
@@ -68,21 +70,20 @@ fn advance(program: rocclr::Result<Arc<rocclr::Program>>, stage: Stage) -> Outco
     Ok(Code { stage, program })
 }
 
-fn translate(text: &[u8], options: CompileOptions, headers: Headers, stage: Stage) -> Outcome {
-    let language = options.language;
-    if !features::LANGUAGES.contains(&language) {
-        let (major, minor) = (version_major(language), version_minor(language));
-        return Err(format!(
-            "error: the device does not support OpenCL C {major}.{minor}\n"
-        ));
+fn compile_text(text: &[u8], options: CompileOptions, headers: Headers) -> Compiled {
+    let mut args = features::clang_args(options.language);
+    for extension in features::platform_extensions() {
+        let definition = format!("-D{}", extension.0).into();
+        if !args.contains(&definition) {
+            args.push(definition);
+        }
     }
-    let source = rocclr::Source {
+    rocclr::Program::compile(&rocclr::Source {
         text: text.into(),
-        args: [features::clang_args(language), options.clang_args].concat(),
+        args: [args, options.clang_args].concat(),
         headers: headers.0,
         directory: std::env::current_dir().unwrap_or("/".into()).into(),
-    };
-    advance(rocclr::Program::compile(&source), stage)
+    })
 }
 
 fn parse_with_environment(options: &[u8]) -> Result<CompileOptions, String> {
@@ -97,8 +98,10 @@ impl Program {
             device::position(&self.devices, device)?;
         }
         let mut state = self.state.lock();
-        let is_chosen =
-            |&index: &usize| devices.is_empty() || devices.contains(&self.devices[index]);
+        let is_chosen = |&index: &usize| {
+            let mut lineage = self.devices[index].lineage();
+            devices.is_empty() || lineage.any(|device| devices.contains(device))
+        };
         let chosen = (0..self.devices.len()).filter(is_chosen);
         let busy = chosen
             .clone()
@@ -111,7 +114,16 @@ impl Program {
         Ok(chosen.map(start).collect())
     }
 
-    /// Takes the source or the binaries to `stage`.
+    /// Compiles the source or the IL, if the program has either.
+    fn compile(&self, options: CompileOptions, headers: Headers) -> Option<Compiled> {
+        match &self.origin {
+            Origin::Source(text) => Some(compile_text(text, options, headers)),
+            Origin::Il(il) => Some(il.translate(options.asks_for_uniform_groups())),
+            Origin::Binary | Origin::Link => None,
+        }
+    }
+
+    /// Takes the source, the IL or the binaries to `stage`.
     fn make(
         &self,
         stage: Stage,
@@ -129,14 +141,14 @@ impl Program {
         // The bitcode is portable, so one compilation serves all devices.
         let for_all = match parsed {
             Ok(parsed) => self
-                .source()
-                .map(|text| translate(text, parsed, headers, stage)),
+                .compile(parsed, headers)
+                .map(|program| advance(program, stage)),
             Err(cause) => Some(Err(format!("error: {cause}\n"))),
         };
         let mut state = self.state.lock();
         let mut succeeded = true;
         for (index, before) in begun {
-            let binary = before.filter(|_| self.source().is_none());
+            let binary = before.filter(|_| !self.is_compilable());
             let from_binary = || Some(advance(Ok(binary.clone()?.program), stage));
             let outcome = for_all.clone().or_else(from_binary);
             let mut build =
@@ -201,7 +213,7 @@ pub fn compile(
     headers: Headers,
     done: Option<Callback<Notify>>,
 ) -> Result<()> {
-    ensure(program.source().is_some(), CL_INVALID_OPERATION)?;
+    ensure(program.is_compilable(), CL_INVALID_OPERATION)?;
     let outcome = program.make(
         Stage::Object,
         &devices,

@@ -1,7 +1,7 @@
 //! Queries of programs and their builds.
 
 use super::{Build, Program, binary};
-use crate::boundary::{EMPTY, Query, Ref};
+use crate::boundary::{Query, Ref};
 use crate::device::{self, Device};
 use crate::error::{Error, INVALID_VALUE, Result};
 use opencl_sys::*;
@@ -33,7 +33,7 @@ pub fn program(program: Ref<Program>, name: cl_program_info, query: Query) -> Re
         CL_PROGRAM_NUM_DEVICES => query.answer(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => query.answer(&program.devices),
         CL_PROGRAM_SOURCE => query.answer(terminated(program.source().unwrap_or_default())),
-        CL_PROGRAM_IL => query.answer(EMPTY),
+        CL_PROGRAM_IL => query.answer(program.il().map_or(&[][..], |il| &il.given)),
         CL_PROGRAM_BINARY_SIZES => {
             query.answer(binaries().map(|binary| binary.len()).collect::<Vec<_>>())
         }
@@ -74,7 +74,11 @@ pub fn build(
                 .map(|code| code.stage as cl_program_binary_type);
             query.answer(stage.unwrap_or(CL_PROGRAM_BINARY_TYPE_NONE))
         }
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => query.answer(0usize),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            let codes = build.code.iter();
+            let variables = codes.flat_map(|code| &code.program.info().variables);
+            query.answer(variables.map(|it| it.size as usize).sum::<usize>())
+        }
         _ => Err(INVALID_VALUE),
     }
 }

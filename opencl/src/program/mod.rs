@@ -26,6 +26,7 @@ object!(Program, CL_INVALID_PROGRAM);
 
 enum Origin {
     Source(Vec<u8>),
+    Il(il::Il),
     Binary,
     Link,
 }
@@ -87,11 +88,29 @@ impl Program {
         })
     }
 
+    /// A program for all devices of the context.
+    fn unbuilt(context: Ref<Context>, origin: Origin) -> Ref<Self> {
+        let devices = context.devices.clone();
+        let builds = vec![Build::not_started(None); devices.len()];
+        Self::new(context, devices, origin, builds)
+    }
+
     fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             Origin::Source(text) => Some(text),
-            Origin::Binary | Origin::Link => None,
+            _ => None,
         }
+    }
+
+    fn il(&self) -> Option<&il::Il> {
+        match &self.origin {
+            Origin::Il(il) => Some(il),
+            _ => None,
+        }
+    }
+
+    fn is_compilable(&self) -> bool {
+        matches!(self.origin, Origin::Source(_) | Origin::Il(_))
     }
 
     pub fn devices(&self) -> &[Ref<Device>] {
@@ -164,14 +183,7 @@ impl FromC<(cl_uint, *mut *const c_char, *const usize)> for SourceText {
 }
 
 pub fn from_source(context: Ref<Context>, source: SourceText) -> Result<Ref<Program>> {
-    let devices = context.devices.clone();
-    let builds = vec![Build::not_started(None); devices.len()];
-    Ok(Program::new(
-        context,
-        devices,
-        Origin::Source(source.0),
-        builds,
-    ))
+    Ok(Program::unbuilt(context, Origin::Source(source.0)))
 }
 
 /// One column of the arrays of `clCreateProgramWithBinary`.

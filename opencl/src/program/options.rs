@@ -1,8 +1,11 @@
 //! Turns an application's option strings into arguments for clang. Only known options get through.
 
-use opencl_sys::{cl_version, make_version};
+use crate::device::features;
+use opencl_sys::{cl_version, make_version, version_major, version_minor};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
+
+const UNIFORM_GROUPS: &str = "-cl-uniform-work-group-size";
 
 /// Options that clang takes as they are.
 const FORWARDED: &[&str] = &[
@@ -13,7 +16,7 @@ const FORWARDED: &[&str] = &[
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-single-precision-constant",
-    "-cl-uniform-work-group-size",
+    UNIFORM_GROUPS,
     "-cl-unsafe-math-optimizations",
     "-w",
 ];
@@ -81,6 +84,10 @@ impl CompileOptions {
             clang_args,
         })
     }
+
+    pub fn asks_for_uniform_groups(&self) -> bool {
+        self.clang_args.iter().any(|arg| arg == UNIFORM_GROUPS)
+    }
 }
 
 /// The options of `clLinkProgram`.
@@ -112,15 +119,10 @@ fn unknown(option: &str) -> String {
 }
 
 fn language_named(name: &str) -> Option<cl_version> {
-    let (major, minor) = match &*name.to_ascii_uppercase() {
-        "CL1.0" => (1, 0),
-        "CL1.1" => (1, 1),
-        "CL1.2" => (1, 2),
-        "CL2.0" => (2, 0),
-        "CL3.0" => (3, 0),
-        _ => return None,
-    };
-    Some(make_version(major, minor, 0))
+    features::LANGUAGES.into_iter().find(|&version| {
+        let (major, minor) = (version_major(version), version_minor(version));
+        name.eq_ignore_ascii_case(&format!("CL{major}.{minor}"))
+    })
 }
 
 /// Splits at white space outside quotes and removes the quotes, except those of a character

@@ -2,6 +2,7 @@
 
 use crate::report::{Finding, Report};
 use crate::{icd, trial};
+use rocclr::compiler::Translator;
 use rocclr::{Device, Program};
 use std::fs::DirBuilder;
 use std::io::{self, Write};
@@ -14,6 +15,7 @@ pub fn examine(out: impl Write) -> io::Result<bool> {
     report.add("clr-rs", Finding::Fine(rocclr_version::PROJECT.into()))?;
     let (finding, program) = compiler();
     report.add("compiler", finding)?;
+    report.add("spir-v", translator())?;
     report.add("cache", cache())?;
     let survey = rocclr::survey();
     for &device in &survey.devices {
@@ -40,9 +42,21 @@ fn compiler() -> (Finding, Option<Arc<Program>>) {
     match rocclr::compiler::executable().and_then(|path| Ok((trial::compile()?, path))) {
         Ok((program, path)) => (Finding::Fine(path.display().to_string()), Some(program)),
         Err(error) => {
-            let remedy = format!("reinstall rocclr, and the LLVM, clang and lld {llvm} it needs");
+            let remedy = format!("reinstall rocclr, and the LLVM and clang {llvm} it needs");
             (Finding::Failed(error.to_string(), remedy), None)
         }
+    }
+}
+
+fn translator() -> Finding {
+    match Translator::find() {
+        Ok(Translator { path, release }) => {
+            Finding::Fine(format!("{} (LLVM {release})", path.display()))
+        }
+        Err(why) => Finding::Missing(
+            format!("{}, so OpenCL does not offer SPIR-V", why.reason),
+            why.remedy.clone(),
+        ),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::llvm::bridge::{self, Bytes, MemoryFile};
 use crate::llvm::{self, Module, ffi};
+use crate::portable::blocks;
 use anyhow::Result;
 use rocclr_format::protocol::{Input, InputState, Output, Source};
 use std::ffi::{CString, OsStr, OsString, c_void};
@@ -13,6 +14,9 @@ const RESOURCE_DIR: &str = env!("CLR_CLANG_RESOURCE_DIR");
 /// has no folder, so that a quoted include is looked for in the application's.
 const PROGRAM_FILE: &str = "program.cl";
 const HEADER_FOLDER: &str = "/embedded-headers";
+
+/// The name and the text of our additions to clang's header.
+const PRELUDE: (&str, &[u8]) = ("/clr-rs/prelude.h", include_bytes!("frontend.h"));
 
 /// Clang's log of a failed compile.
 #[derive(Debug)]
@@ -41,30 +45,29 @@ pub fn compile_program(source: &Source) -> Result<(Module, Output)> {
     // If the folder is gone, so are the headers in it, and clang says which one it misses.
     let _ =
         std::env::set_current_dir(&source.directory).or_else(|_| std::env::set_current_dir("/"));
-    let fixed = [
+    let mut fixed = vec![
         "-disable-llvm-passes",
+        "-disable-llvm-verifier",
         "-cl-kernel-arg-info",
-        "-I",
-        HEADER_FOLDER,
+        "-include",
+        PRELUDE.0,
         PROGRAM_FILE,
     ];
-    let skipped = if source.headers.is_empty() {
-        &fixed[2..4]
-    } else {
-        &[]
-    };
-    let fixed = fixed
-        .iter()
-        .filter(|arg| !skipped.contains(arg))
-        .map(OsString::from);
+    if !source.headers.is_empty() {
+        fixed.extend(["-I", HEADER_FOLDER]);
+    }
+    let fixed = fixed.into_iter().map(OsString::from);
     let headers = source
         .headers
         .iter()
         .map(|(name, text)| (format!("{HEADER_FOLDER}/{name}"), &text[..]));
     let files: Vec<_> = headers
+        .chain([(PRELUDE.0.into(), PRELUDE.1)])
         .chain([(PROGRAM_FILE.into(), &source.text[..])])
         .collect();
     let (module, mut output) = compile(fixed.chain(source.args.iter().cloned()), &files)?;
+    blocks::mend_clang_output(&module)?;
+    module.verify()?;
     let args = source.args.iter().map(|arg| arg.as_bytes());
     output.transient |= files
         .iter()

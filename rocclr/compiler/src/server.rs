@@ -1,14 +1,16 @@
 //! Answers the runtime's requests on the socket that is standard input.
 
 use crate::llvm::{self, Module};
-use crate::{builtins, cpu, frontend, nvptx, portable};
+use crate::{builtins, cpu, frontend, nvptx, portable, spirv};
 use anyhow::{Context, Result};
 use rocclr_format::layout;
 use rocclr_format::protocol::{self, Input, InputState, Output, Request, Response};
 use rocclr_format::target::Target;
+use std::ffi::OsStr;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Programs build in bursts, and between them this process's memory is better given back.
@@ -16,6 +18,16 @@ const IDLE_LIMIT: Duration = Duration::from_secs(10);
 
 /// Clang recurses on deeply nested expressions.
 const STACK_SIZE: usize = 256 << 20;
+
+/// The files that every result depends on.
+static TOOLS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+    let libraries = [
+        llvm_sys::core::LLVMContextCreate as *const (),
+        frontend::clang_address(),
+    ];
+    let libraries = libraries.into_iter().filter_map(layout::file_holding);
+    libraries.chain(builtins::files()).collect()
+});
 
 pub fn serve() -> Result<()> {
     let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
@@ -58,16 +70,7 @@ fn respond(request: Request) -> Response {
             Ok(diagnostics) => diagnostics.0,
             Err(error) => format!("error: {error:#}\n"),
         })?;
-    let libraries = [
-        llvm_sys::core::LLVMContextCreate as *const (),
-        frontend::clang_address(),
-    ];
-    let libraries = libraries.into_iter().filter_map(layout::file_holding);
-    output.inputs.extend(
-        libraries
-            .chain(builtins::files())
-            .map(|path| stamped(&path)),
-    );
+    output.inputs.extend(TOOLS.iter().map(|path| stamped(path)));
     Ok(output)
 }
 
@@ -85,28 +88,32 @@ fn answer(request: Request) -> Result<Output> {
             ..output
         })
     };
+    let finished = |module: &Module, output: Output| {
+        let code = module.bitcode();
+        described(module, Output { code, ..output })
+    };
+    let depending_on = |tool: &OsStr| Output {
+        inputs: vec![stamped(tool.as_ref())],
+        ..Output::default()
+    };
     match request {
         Request::Compile(source) => {
             let (module, output) = frontend::compile_program(&source)?;
-            described(
-                &module,
-                Output {
-                    code: module.bitcode(),
-                    ..output
-                },
-            )
+            finished(&module, output)
         }
+        Request::Translate(il) => {
+            let output = depending_on(&il.translator);
+            finished(&spirv::translate(&il)?, output)
+        }
+        Request::Identify(translator) => Ok(Output {
+            code: spirv::release(translator.as_ref())?.to_le_bytes().into(),
+            ..depending_on(&translator)
+        }),
         Request::Link(parts) => {
             let mut modules = parts.iter().map(|part| portable::open(part));
             let module = modules.next().context("there is nothing to link")??;
             modules.try_for_each(|other| module.link(other?))?;
-            described(
-                &module,
-                Output {
-                    code: module.bitcode(),
-                    ..Output::default()
-                },
-            )
+            finished(&module, Output::default())
         }
         Request::Describe(bitcode) => {
             let module = portable::open(&bitcode)?;

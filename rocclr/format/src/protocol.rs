@@ -14,6 +14,11 @@ use std::path::Path;
 pub enum Request<'a> {
     /// OpenCL C to portable bitcode.
     Compile(Cow<'a, Source>),
+    /// SPIR-V to portable bitcode.
+    Translate(Spirv),
+    /// Asks the SPIR-V translator at this path for its release of LLVM, a `u32` in
+    /// [`Output::code`].
+    Identify(OsString),
     /// Several modules of portable bitcode to one.
     Link(Vec<Cow<'a, [u8]>>),
     /// Only fills in [`Output::info`].
@@ -36,6 +41,16 @@ pub struct Source {
     pub headers: Vec<(String, Vec<u8>)>,
     /// The directory that relative paths start from.
     pub directory: OsString,
+}
+
+/// A SPIR-V module with everything that affects its bitcode.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Spirv {
+    pub bytes: Vec<u8>,
+    /// The path of `llvm-spirv`.
+    pub translator: OsString,
+    /// Whether every range must be a whole number of work-groups.
+    pub uniform_groups: bool,
 }
 
 /// The answer to a [`Request`]. An error is the log that explains it.

@@ -66,6 +66,15 @@ impl Archive {
         index.ok().map(|index| self.symbol(index).1)
     }
 
+    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        let starts = &self.starts[..self.starts.len() - 1];
+        let first = starts.partition_point(|&start| self.table[start..] < *prefix.as_bytes());
+        let names = (first..starts.len()).map(|index| str::from_utf8(self.symbol(index).0));
+        names
+            .flatten()
+            .take_while(move |name| name.starts_with(prefix))
+    }
+
     pub fn module(&self, member: u32) -> Result<Module> {
         open_lazily(&contents(&self.file, member)?)
     }

@@ -5,7 +5,7 @@ mod build;
 
 pub use build::build;
 
-use crate::llvm::{Linkage, Module};
+use crate::llvm::{Linkage, Module, Type, Value};
 use anyhow::{Result, ensure};
 use archive::Archive;
 use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
@@ -32,17 +32,33 @@ fn resolve(library: &Archive, name: &str) -> Option<(String, u32)> {
         .find_map(|name| library.find(&name).map(|member| (name, member)))
 }
 
+/// The CPU's file, which offers the same builtins as every other.
+fn catalogue() -> Result<&'static Archive> {
+    static LIBRARY: OnceLock<Archive> = OnceLock::new();
+    if let Some(library) = LIBRARY.get() {
+        return Ok(library);
+    }
+    let library = Archive::open(&path(BUILTINS_CPU))?;
+    Ok(LIBRARY.get_or_init(|| library))
+}
+
 /// Whether the library or a back end defines a function.
 pub fn provides(name: &str) -> Result<bool> {
-    static LIBRARY: OnceLock<Archive> = OnceLock::new();
-    let library = match LIBRARY.get() {
-        Some(library) => library,
-        None => {
-            let library = Archive::open(&path(BUILTINS_CPU))?;
-            LIBRARY.get_or_init(|| library)
-        }
+    Ok(name == "printf" || name.starts_with("__clr_") || resolve(catalogue()?, name).is_some())
+}
+
+/// The library's names that start with `prefix`.
+pub fn starting_with(prefix: &str) -> Result<Vec<&'static str>> {
+    Ok(catalogue()?.starting_with(prefix).collect())
+}
+
+/// The type of one of the library's functions, with all pointers in address space 0.
+pub fn signature(name: &str) -> Result<Option<Type>> {
+    let Some((name, member)) = resolve(catalogue()?, name) else {
+        return Ok(None);
     };
-    Ok(name == "printf" || name.starts_with("__clr_") || resolve(library, name).is_some())
+    let member = catalogue()?.module(member)?;
+    Ok(member.function(&name).map(Value::value_type))
 }
 
 /// Adds to `module` the builtins that it uses.

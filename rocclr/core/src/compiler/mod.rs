@@ -1,6 +1,10 @@
 //! Gets the compiler's results: from the cache if it has them, and otherwise from a compiler process.
 
 mod process;
+mod translator;
+
+pub use rocclr_format::spirv;
+pub use translator::Translator;
 
 use crate::cache::{self, Code, Slot};
 use crate::{Error, Result};
