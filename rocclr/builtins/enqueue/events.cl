@@ -1,21 +1,22 @@
 /* Events on the device. An event is only a number here, and the driver keeps its state. */
 #include "log.h"
 
-INLINE void notify(clk_event_t event, Verb verb, ulong operand) {
-    if (!is_valid_event(event)) return;
-    global Log *log = current_log();
+WAIT_FREE(void, post, global Log *log, ulong event, Verb verb, ulong operand) {
+    if (!is_event(log, event)) return;
     /* The driver sees from the count if any were lost. */
     ulong index = take(&log->notice_count, 1);
-    if (index < log->notice_capacity) log->notices[index] = (Notice){bits_of(event), verb, operand};
+    if (index < log->notice_capacity) log->notices[index] = (Notice){event, verb, operand};
 }
 
-BUILTIN bool is_valid_event(clk_event_t event) { return bits_of(event) - 1 < newest_event(); }
-BUILTIN clk_event_t create_user_event(void) { return HANDLE(clk_event_t, new_event()); }
+INLINE void notify(clk_event_t event, Verb verb, ulong operand) { post(current_log(), bits_of(event), verb, operand); }
+
+BUILTIN bool is_valid_event(clk_event_t event) { return is_event(current_log(), bits_of(event)); }
+BUILTIN clk_event_t create_user_event(void) { return HANDLE(clk_event_t, new_event(current_log())); }
 BUILTIN void retain_event(clk_event_t event) { notify(event, RETAIN, 0); }
 BUILTIN void release_event(clk_event_t event) { notify(event, RELEASE, 0); }
 BUILTIN void set_user_event_status(clk_event_t event, int status) { notify(event, SET_STATUS, status); }
 
-WORKER bool copy_timing(const global Log *log, ulong event, global ulong *to) {
+WAIT_FREE(bool, copy_timing, const global Log *log, ulong event, global ulong *to) {
     ulong low = 0, high = log->timing_count;
     while (low < high) {
         ulong middle = (low + high) / 2;

@@ -22,7 +22,7 @@ typedef struct {
 } Request;
 
 /* Gives the work-items in a group, or zero if the range is invalid. */
-WORKER uint choose_group(const global Log *log, uint block, const ndrange_t *range, uint *group) {
+WAIT_FREE(uint, choose_group, const global Log *log, uint block, const ndrange_t *range, uint *group) {
     uint dimensions = range->workDimension, limit = log->blocks[block].max_group_size, items = 1;
     if (dimensions - 1 > 2) return 0;
     for (uint d = 0; d < 3; d++) {
@@ -39,11 +39,11 @@ WORKER uint choose_group(const global Log *log, uint block, const ndrange_t *ran
 }
 
 /* Gives the size of the command, or an error. */
-WORKER long measure(const global Log *log, const Request *request, ulong newest_event, uint *group) {
+INLINE long measure(global Log *log, const Request *request, uint *group) {
     if (!request->queue) return CLK_INVALID_QUEUE;
     if (!request->waits != !request->wait_count) return CLK_INVALID_EVENT_WAIT_LIST;
     for (uint i = 0; i < request->wait_count; i++)
-        if (request->waits[i] - 1 >= newest_event) return CLK_INVALID_EVENT_WAIT_LIST;
+        if (!is_event(log, request->waits[i])) return CLK_INVALID_EVENT_WAIT_LIST;
     long size = sizeof(Command) + 8L * request->wait_count;
     if (request->block == MARKER) return request->wait_count ? size : CLK_INVALID_EVENT_WAIT_LIST;
 
@@ -58,8 +58,8 @@ WORKER long measure(const global Log *log, const Request *request, ulong newest_
     return size + 8L * request->local_count + ((block.literal_size + 7) & ~7);
 }
 
-WORKER void record(const global Log *log, ulong place, uint size, uint parent, ulong event, const Request *request,
-                   const uint *group) {
+INLINE void record(global Log *log, ulong place, uint size, uint parent, const Request *request, const uint *group) {
+    ulong event = request->event ? new_event(log) : NO_EVENT;
     global Command *command = (global Command *)(log->commands + place);
     *command = (Command){size,  parent, request->block, request->queue & PROFILING, request->wait_count,
                          request->local_count, event};
@@ -80,22 +80,23 @@ WORKER void record(const global Log *log, ulong place, uint size, uint parent, u
     if (request->event) *request->event = event;
 }
 
-INLINE int submit(Request request) {
-    global Log *log = current_log();
+WAIT_FREE(int, append, global Log *log, uint parent, const Request *request) {
     uint group[3];
-    long size = measure(log, &request, newest_event(), group);
+    long size = measure(log, request, group);
     if (size > 0) {
         ulong place = take(&log->command_bytes, size);
         if (place + size <= log->command_capacity) {
-            record(log, place, size, current_launch(), request.event ? new_event() : NO_EVENT, &request, group);
+            record(log, place, size, parent, request, group);
             return CLK_SUCCESS;
         }
         if (place <= log->command_capacity) log->command_end = place;
         size = CLK_DEVICE_QUEUE_FULL;
     }
-    __scoped_atomic_store_n(&log->refusal, size, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    ATOMIC(store_n, &log->refusal, size, __ATOMIC_RELAXED);
     return CLK_ENQUEUE_FAILURE;
 }
+
+INLINE int submit(Request request) { return append(current_log(), current_launch(), &request); }
 
 BUILTIN queue_t get_default_queue(void) { return HANDLE(queue_t, current_log()->default_queue); }
 

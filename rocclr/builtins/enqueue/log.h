@@ -76,17 +76,9 @@ CLR_CONST ulong __clr_enqueue_log(void);
 INLINE global Log *current_log(void) { return (global Log *)(__clr_enqueue_log() & ~LAUNCH_BITS); }
 INLINE uint current_launch(void) { return __clr_enqueue_log() & LAUNCH_BITS; }
 
-/* Code without atomics or primitives, which the CPU can call lane by lane. */
-#define WORKER static __attribute__((noinline))
+INLINE ulong take(global ulong *counter, ulong amount) { return ATOMIC(fetch_add, counter, amount, __ATOMIC_RELAXED); }
 
-INLINE ulong take(global ulong *counter, ulong amount) {
-    return __scoped_atomic_fetch_add(counter, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
-INLINE ulong new_event(void) { return take(&current_log()->newest_event, 1) + 1; }
-
-INLINE ulong newest_event(void) {
-    return __scoped_atomic_load_n(&current_log()->newest_event, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
+INLINE ulong new_event(global Log *log) { return take(&log->newest_event, 1) + 1; }
+INLINE bool is_event(global Log *log, ulong bits) { return bits - 1 < ATOMIC(load_n, &log->newest_event, __ATOMIC_RELAXED); }
 
 #endif

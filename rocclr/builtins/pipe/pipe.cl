@@ -26,8 +26,6 @@ typedef enum { end_read, end_write } Side;
 /* A reservation is its first place in the ring, in the upper half, and its length. */
 #define NO_RESERVATION (~0UL)
 
-#define ATOMIC(operation, ...) __scoped_atomic_##operation(__VA_ARGS__, __MEMORY_SCOPE_DEVICE)
-
 /* Takes `count` from `*credit`, unless it would fall below `floor`. */
 INLINE bool spend(global long *credit, long floor, long count) {
     if (ATOMIC(load_n, credit, __ATOMIC_RELAXED) - count < floor) return false;
@@ -42,7 +40,7 @@ INLINE bool spend(global long *credit, long floor, long count) {
     return false;
 }
 
-INLINE ulong reserve(global Pipe *ring, Side side, uint count, uint size) {
+WAIT_FREE(ulong, reserve, global Pipe *ring, Side side, uint count, uint size) {
     global End *end = &ring->ends[side];
     long head_start = side == end_write ? ring->capacity : 0;
     if (size > ring->packet_size || !spend(&end->credit, -head_start, count)) return NO_RESERVATION;
@@ -51,7 +49,7 @@ INLINE ulong reserve(global Pipe *ring, Side side, uint count, uint size) {
     return first % ring->capacity << 32 | count;
 }
 
-INLINE void commit(global Pipe *ring, Side side, ulong reservation) {
+WAIT_FREE(void, commit, global Pipe *ring, Side side, ulong reservation) {
     if (reservation == NO_RESERVATION) return;
     global End *end = &ring->ends[side];
     ulong count = (uint)reservation;
