@@ -73,11 +73,12 @@ impl Kernel {
         &self.attachment.program().context
     }
 
+    /// A sub-device without an executable of its own uses its parent's.
     fn on(&self, device: &Ref<Device>) -> Result<&Instance> {
-        let found = self
-            .instances
-            .iter()
-            .find(|instance| instance.device == *device);
+        let found = device.lineage().find_map(|device| {
+            let mut instances = self.instances.iter();
+            instances.find(|instance| instance.device == *device)
+        });
         found.ok_or(Error(CL_INVALID_PROGRAM_EXECUTABLE))
     }
 
