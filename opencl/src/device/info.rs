@@ -17,6 +17,9 @@ const PRINTF_BYTES: usize = 1 << 20;
 /// allocate as much as this limit says, several times over.
 const CONSTANT_BYTES: u64 = 256 << 20;
 
+/// More work too, but a kernel that reads through thousands of pointers takes minutes to compile.
+const CONSTANT_ARGS: u32 = 128;
+
 /// A date on which no test suite existed: the platform is not certified.
 const NO_CONFORMANCE: &str = "v0000-01-01-00";
 
@@ -89,7 +92,7 @@ pub fn info(device: Ref<Device>, name: cl_device_info, query: Query) -> Result<(
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => query.answer(info.cache_size),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => query.answer(info.cache_line),
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => query.answer(info.max_allocation.min(CONSTANT_BYTES)),
-        CL_DEVICE_MAX_CONSTANT_ARGS => query.answer(info.max_args_size / 8),
+        CL_DEVICE_MAX_CONSTANT_ARGS => query.answer(CONSTANT_ARGS),
         CL_DEVICE_LOCAL_MEM_TYPE if info.kind == DeviceKind::Cpu => query.answer(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_TYPE => query.answer(CL_LOCAL),
 

@@ -140,6 +140,7 @@ impl Scheme {
             Self::Equally(size) => {
                 let units = whole.compute_units() as Property;
                 ensure(size > 0, CL_INVALID_VALUE)?;
+                ensure(size <= units, CL_INVALID_DEVICE_PARTITION_COUNT)?;
                 let parts = whole.by_counts(&vec![size as u32; (units / size) as usize]);
                 let parts = parts.filter(|_| size < units);
                 Ok((

@@ -47,7 +47,7 @@ TEST(bad_partitions_are_refused) {
     EQUAL(CL_INVALID_VALUE, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, 1), all - 1, parts, NULL));
     EQUAL(CL_INVALID_VALUE, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, -1), all, parts, NULL));
     EQUAL(CL_INVALID_VALUE, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 24), all, parts, NULL));
-    EQUAL(CL_DEVICE_PARTITION_FAILED, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, all + 1), all, parts, NULL));
+    EQUAL(CL_DEVICE_PARTITION_FAILED, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_EQUALLY, all), all, parts, NULL));
     EQUAL(CL_INVALID_DEVICE_PARTITION_COUNT, clCreateSubDevices(device, PARTITION(CL_DEVICE_PARTITION_BY_COUNTS, 1, all, 0), all, parts, NULL));
 }
 
