@@ -3,6 +3,7 @@
 use crate::boundary::{Callback, Notify, Properties, Query, Ref, object};
 use crate::device::{self, Device};
 use crate::error::{Error, INVALID_VALUE, Result, ensure};
+use crate::gl;
 use crate::platform::Platform;
 use opencl_sys::*;
 use parking_lot::Mutex;
@@ -15,6 +16,7 @@ type ErrorCallback =
 
 pub struct Context {
     pub devices: Vec<Ref<Device>>,
+    pub gl: Option<gl::Sharing>,
     properties: Properties,
     on_error: Option<ErrorCallback>,
     /// Each with the context's handle.
@@ -22,14 +24,48 @@ pub struct Context {
 }
 object!(Context, CL_INVALID_CONTEXT);
 
+/// What the properties of a context ask for.
+pub struct Settings {
+    pub user_sync: bool,
+    /// The context of OpenGL, and then the displays of EGL, GLX, WGL and CGL. Zero is none.
+    pub gl: [u64; 5],
+}
+
+impl Settings {
+    pub fn new(properties: &Properties) -> Result<Self> {
+        let names = [
+            CL_CONTEXT_PLATFORM as u64,
+            CL_CONTEXT_INTEROP_USER_SYNC as u64,
+            CL_GL_CONTEXT_KHR as u64,
+            CL_EGL_DISPLAY_KHR as u64,
+            CL_GLX_DISPLAY_KHR as u64,
+            CL_WGL_HDC_KHR as u64,
+            CL_CGL_SHAREGROUP_KHR as u64,
+        ];
+        let [platform, user_sync, gl @ ..] = properties.values(names, CL_INVALID_PROPERTY)?;
+        if let Some(platform) = platform {
+            Ref::<Platform>::from_handle(platform as cl_platform_id)?;
+        }
+        ensure(user_sync <= Some(CL_TRUE.into()), CL_INVALID_PROPERTY)?;
+        Ok(Self {
+            user_sync: user_sync == Some(CL_TRUE.into()),
+            gl: gl.map(Option::unwrap_or_default),
+        })
+    }
+}
+
+fn explain(on_error: Option<ErrorCallback>, cause: impl Display) {
+    if let Some(callback) = on_error {
+        let (text, data) = (format!("{cause}\0"), callback.data());
+        // SAFETY: the application gave the function for this use.
+        unsafe { (callback.function)(text.as_ptr().cast(), std::ptr::null(), 0, data) };
+    }
+}
+
 impl Context {
     /// Gives the cause of an error to the application's callback, if it has one.
     pub fn explain(&self, cause: impl Display) {
-        if let Some(callback) = self.on_error {
-            let (text, data) = (format!("{cause}\0"), callback.data());
-            // SAFETY: the application gave the function for this use.
-            unsafe { (callback.function)(text.as_ptr().cast(), std::ptr::null(), 0, data) };
-        }
+        explain(self.on_error, cause);
     }
 
     /// Explains a failure of the core, and returns its code.
@@ -68,18 +104,15 @@ pub fn create(
     devices: Vec<Ref<Device>>,
     on_error: Option<ErrorCallback>,
 ) -> Result<Ref<Context>> {
-    let names = [
-        CL_CONTEXT_PLATFORM as u64,
-        CL_CONTEXT_INTEROP_USER_SYNC as u64,
-    ];
-    let [platform, user_sync] = properties.values(names, CL_INVALID_PROPERTY)?;
-    if let Some(platform) = platform {
-        Ref::<Platform>::from_handle(platform as cl_platform_id)?;
-    }
-    ensure(user_sync <= Some(CL_TRUE.into()), CL_INVALID_PROPERTY)?;
+    let settings = Settings::new(&properties)?;
     ensure(!devices.is_empty(), CL_INVALID_VALUE)?;
+    let gl = gl::Sharing::open(&settings).map_err(|gl::Fault(error, cause)| {
+        explain(on_error, cause);
+        error
+    })?;
     Ok(Ref::new(Context {
         devices: device::distinct(&devices),
+        gl,
         properties,
         on_error,
         destructors: Mutex::default(),

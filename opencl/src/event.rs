@@ -21,6 +21,7 @@ object!(Event, CL_INVALID_EVENT);
 enum Origin {
     Command(Ref<Queue>, cl_command_type),
     User(Ref<Context>),
+    GlFence(Ref<Context>),
 }
 
 impl Event {
@@ -36,21 +37,25 @@ impl Event {
         Self::new(core, Origin::Command(queue, kind))
     }
 
+    pub fn of_gl_fence(context: Ref<Context>) -> Ref<Self> {
+        Self::new(rocclr::Event::user(), Origin::GlFence(context))
+    }
+
     pub fn context(&self) -> &Ref<Context> {
         match &self.origin {
             Origin::Command(queue, _) => &queue.context,
-            Origin::User(context) => context,
+            Origin::User(context) | Origin::GlFence(context) => context,
         }
     }
 
-    fn is_user(&self) -> bool {
-        matches!(self.origin, Origin::User(_))
+    fn has_command(&self) -> bool {
+        matches!(self.origin, Origin::Command(..))
     }
 
     /// No device says when a command starts, so it is never seen as `CL_RUNNING`.
     fn code(&self, status: Status) -> cl_int {
         match status {
-            Status::Queued if !self.is_user() => CL_QUEUED,
+            Status::Queued if self.has_command() => CL_QUEUED,
             Status::Queued | Status::Submitted => CL_SUBMITTED,
             Status::Complete => CL_COMPLETE,
             Status::Failed(error) => Error::from(error).0,
@@ -59,11 +64,15 @@ impl Event {
 }
 
 pub fn create_user(context: Ref<Context>) -> Result<Ref<Event>> {
-    Ok(Event::new(rocclr::Event::user(), Origin::User(context)))
+    let core = rocclr::Event::user();
+    if let Some(gl) = &context.gl {
+        gl.note_user_event(&core);
+    }
+    Ok(Event::new(core, Origin::User(context)))
 }
 
 pub fn set_user_status(event: Ref<Event>, status: cl_int) -> Result<()> {
-    ensure(event.is_user(), CL_INVALID_EVENT)?;
+    ensure(matches!(event.origin, Origin::User(_)), CL_INVALID_EVENT)?;
     let outcome = match status {
         CL_COMPLETE => Ok(()),
         ..CL_COMPLETE => Err(rocclr::Error::Cancelled(status)),
@@ -108,7 +117,7 @@ pub fn on_status(
         // SAFETY: the application gave the function for this use.
         unsafe { (callback.function)(own.handle(), code, callback.data()) }
     };
-    if event.is_user() && stage == Stage::Submitted {
+    if !event.has_command() && stage == Stage::Submitted {
         notify(event.core.status());
     } else {
         event.core.on(stage, Box::new(notify));
@@ -122,9 +131,12 @@ pub fn info(event: Ref<Event>, name: cl_event_info, query: Query) -> Result<()> 
         (CL_EVENT_CONTEXT, _) => query.answer(event.context()),
         (CL_EVENT_REFERENCE_COUNT, _) => query.answer(event.retain_count()),
         (CL_EVENT_COMMAND_QUEUE, Origin::Command(queue, _)) => query.answer(queue),
-        (CL_EVENT_COMMAND_QUEUE, Origin::User(_)) => query.answer(NULL),
+        (CL_EVENT_COMMAND_QUEUE, _) => query.answer(NULL),
         (CL_EVENT_COMMAND_TYPE, Origin::Command(_, kind)) => query.answer(kind),
         (CL_EVENT_COMMAND_TYPE, Origin::User(_)) => query.answer(CL_COMMAND_USER),
+        (CL_EVENT_COMMAND_TYPE, Origin::GlFence(_)) => {
+            query.answer(CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR)
+        }
         _ => Err(INVALID_VALUE),
     }
 }

@@ -1,0 +1,104 @@
+//! Acquiring and releasing shared objects, and the order between the commands of the two APIs.
+
+use super::calls::{Fault, GL_TIMEOUT_IGNORED, Gl, Pointer, gl};
+use super::copy::{Direction, copy};
+use super::memory::Shared;
+use crate::boundary::{HostPointer, Ref};
+use crate::context::Context;
+use crate::enqueue::Events;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::memory::{Memory, Uses};
+use crate::queue::Queue;
+use opencl_sys::*;
+use rocclr::{Access, Command, Operation, Place};
+
+pub fn acquire(queue: Ref<Queue>, objects: Vec<Ref<Memory>>, events: Events) -> Result<()> {
+    let command = transfer(&queue.context, &objects, Direction::FromGl)?;
+    let sharing = super::sharing(&queue.context)?;
+    if sharing.synchronises {
+        sharing.session.finish_caller();
+    }
+    // SAFETY: the command holds the memory that it names.
+    unsafe { queue.enqueue(CL_COMMAND_ACQUIRE_GL_OBJECTS, command, events) }
+}
+
+pub fn release(queue: Ref<Queue>, objects: Vec<Ref<Memory>>, events: Events) -> Result<()> {
+    let mut command = transfer(&queue.context, &objects, Direction::ToGl)?;
+    let sharing = super::sharing(&queue.context)?;
+    // OpenGL cannot wait for us, so the thread that would give it commands does.
+    if sharing.synchronises && sharing.session.in_caller().is_some() {
+        command.blocking = !sharing.awaits_application();
+        if !command.blocking {
+            let cause = "a user event is not set, so OpenGL may go on before objects are released";
+            queue.context.explain(cause);
+        }
+    }
+    // SAFETY: the command holds the memory that it names.
+    unsafe { queue.enqueue(CL_COMMAND_RELEASE_GL_OBJECTS, command, events) }
+}
+
+fn transfer(
+    context: &Ref<Context>,
+    objects: &[Ref<Memory>],
+    direction: Direction,
+) -> Result<Command> {
+    let session = super::sharing(context)?.session.clone();
+    let access = match direction {
+        Direction::FromGl => Access::Overwrite,
+        Direction::ToGl => Access::Read,
+    };
+    let (mut buffers, mut parts) = (Uses::new(), Vec::new());
+    for memory in objects {
+        let shared = Shared::of(memory)?.clone();
+        context.check_same(&memory.context)?;
+        let host = memory.bind(&mut buffers, memory.whole(), Place::Host, access)?;
+        parts.push((shared, host));
+    }
+    let job = move |gl: &Gl| {
+        for (Shared { object, contents }, host) in parts {
+            // SAFETY: the memory object has the size of the contents, and the command holds it.
+            unsafe { copy(gl, object, &contents, direction, host as Pointer) }?;
+        }
+        gl!(gl.glFinish());
+        Ok(())
+    };
+    let step = move || session.run(job).map_err(Fault::into_core);
+    Ok(Command {
+        buffers,
+        ..Command::new(Operation::Host(Box::new(step)))
+    })
+}
+
+pub fn event_of_fence(context: Ref<Context>, fence: HostPointer) -> Result<Ref<Event>> {
+    let session = super::sharing(&context)?.session.clone();
+    if let Some(gl) = session.in_caller() {
+        gl!(gl.glFlush());
+    }
+    // Once our context waits for the fence, the application may delete it.
+    let waiting = session.run(move |gl| {
+        let fence = fence.address().unwrap_or(0) as Pointer;
+        if gl!(gl.glIsSync(fence)) == 0 {
+            return Err(Fault::new(CL_INVALID_GL_OBJECT, "OpenGL has no such fence"));
+        }
+        gl!(gl.glWaitSync(fence, 0, GL_TIMEOUT_IGNORED));
+        Ok(())
+    });
+    waiting.map_err(|fault| fault.explained(&context))?;
+    let event = Event::of_gl_fence(context);
+    let core = event.core.clone();
+    let watch = move || {
+        let passed = session.run(|gl| {
+            gl!(gl.glFinish());
+            Ok(())
+        });
+        // The application may end the process as soon as it sees the event.
+        drop(session);
+        core.set(passed.map_err(Fault::into_core));
+    };
+    let thread = std::thread::Builder::new().name("clr-fence".into());
+    thread
+        .spawn(watch)
+        .map_err(|_| Error(CL_OUT_OF_HOST_MEMORY))?;
+    Ok(event)
+}
