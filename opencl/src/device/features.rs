@@ -85,7 +85,7 @@ pub fn has(name: &str) -> bool {
 pub fn clang_args(language: cl_version) -> Vec<OsString> {
     // The features of integer dot products belong to an extension, and so to every version.
     let offered = offered().filter(|offer| {
-        language >= V3 || !is_feature(offer) || offer.0.contains("integer_dot_product")
+        version_major(language) >= 2 || !is_feature(offer) || offer.0.contains("integer_dot_product")
     });
     let switches: String = offered
         .clone()
@@ -100,11 +100,8 @@ pub fn clang_args(language: cl_version) -> Vec<OsString> {
         format!("-cl-ext=-all{switches}"),
         format!("-D__OPENCL_VERSION__={}{}0", OPENCL_API[0], OPENCL_API[1]),
     ];
-    // clang defines macros only for the names that it knows, and always the one for images.
+    // clang defines macros only for the names that it knows.
     args.extend(offered.map(|offer| format!("-D{}", offer.0)));
     args.extend(cooperation::macros(language));
-    if !has("images") {
-        args.push("-U__IMAGE_SUPPORT__".into());
-    }
     args.into_iter().map(OsString::from).collect()
 }

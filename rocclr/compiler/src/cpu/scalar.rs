@@ -27,13 +27,14 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
     let whole = items
         .iter()
         .all(|&item| graph.size(item).is_some_and(|size| size <= INLINE_LIMIT));
-    // printf's atomics wait for nobody, and it is large.
-    let printers = module
-        .functions()
-        .into_iter()
-        .filter(|function| function.name().starts_with("__ockl_printf_"));
-    let printing: HashSet<_> = printers
-        .flat_map(|printer| graph.references.reachable(printer))
+    // The atomics of printf and of the library's `WAIT_FREE` functions wait for nobody, and they
+    // are large.
+    let is_wait_free = |function: &Value| {
+        let name = function.name();
+        name.starts_with("__ockl_printf_") || name.starts_with("clr.wait_free.")
+    };
+    let wait_free: HashSet<_> = (module.functions().into_iter().filter(is_wait_free))
+        .flat_map(|function| graph.references.reachable(function))
         .collect();
     for function in module
         .definitions()
@@ -47,7 +48,7 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
                 global.is_in_section(LOCAL_SECTION) || Primitive::named(&global.name()).is_some();
             is_primitive
                 || global.is_function()
-                    && !printing.contains(&global)
+                    && !wait_free.contains(&global)
                     && must_be_seen(module, global)
         });
         if whole && (needs_item || !function.has_attribute(Slot::Function, "noinline")) {
