@@ -87,31 +87,42 @@ TEST(options_reach_the_compiler) {
     EQUAL(300, result_of(build(program, "-DVALUE=__OPENCL_C_VERSION__ -cl-std=CL3.0")));
     EQUAL(1, result_of(build(program, "-DVALUE=__FAST_RELAXED_MATH__ -cl-fast-relaxed-math -cl-mad-enable")));
     EQUAL(4, result_of(build(program, "-DVALUE=sizeof(1.0) -cl-single-precision-constant -cl-opt-disable")));
-    EQUAL(CL_BUILD_PROGRAM_FAILURE, clBuildProgram(program, 0, NULL, "-DVALUE=1 -cl-std=CL2.0", NULL, NULL));
-    HOLDS(log_of(program), "OpenCL C 2.0");
+    EQUAL(200, result_of(build(program, "-DVALUE=__OPENCL_C_VERSION__ -cl-std=CL2.0")));
+    EQUAL(CL_INVALID_BUILD_OPTIONS, clBuildProgram(program, 0, NULL, "-DVALUE=1 -cl-std=CL2.1", NULL, NULL));
+    HOLDS(log_of(program), "CL2.1");
+}
 
-    CHECK(!mkdir("my headers", 0700));
-    FILE *header = fopen("my headers/value.h", "w");
-    CHECK(fputs("#define VALUE 6\n", header) >= 0 && !fclose(header));
-    program = program_of("#include \"value.h\"\nkernel void k(global int *out) { *out = VALUE; }");
-    EQUAL(6, result_of(build(program, "-I \"my headers\"")));
+TEST(untidy_headers_are_found_in_folders_with_spaces) {
+    const char *text = "\xEF\xBB\xBF/* na\xEFve */\r\n#define VALUE \\\r\n 6\r\n";
+    CHECK(!mkdir("my  h\xC3\xA9" "aders", 0700));
+    FILE *header = fopen("my  h\xC3\xA9" "aders/the value.h", "w");
+    CHECK(fputs(text, header) >= 0 && !fclose(header));
+    cl_program program = program_of("#include \"the value.h\"\nkernel void k(global int *out) { *out = VALUE; }");
+    const char *options[] = {"-Werror -I \"my  h\xC3\xA9" "aders\"", "-I'my  h\xC3\xA9" "aders'", "-I ./my\\ \\ h\xC3\xA9" "aders"};
+    for (size_t i = 0; i < LENGTH(options); i++) EQUAL(6, result_of(build(program, options[i])));
+    OK(clCompileProgram(program, 0, NULL, "-Werror", 1, (cl_program[]){program_of(text)}, (const char *[]){"the value.h"}, NULL, NULL));
+    EQUAL(6, result_of(NEW(clLinkProgram, context, 0, NULL, "", 1, &program, NULL, NULL)));
+}
+
+TEST(a_build_knows_the_size_of_its_variables) {
+    cl_program program = program_of("global int table[100]; constant int fixed = 1;"
+                                    "kernel void k(global int *out) { static global long calls; *out = table[calls++] + fixed; }");
+    EQUAL(0, BUILD_INFO(size_t, program, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE));
+    EQUAL(408, BUILD_INFO(size_t, build(program, "-cl-std=CL2.0"), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE));
 }
 
 TEST(the_compiler_defines_exactly_what_the_device_advertises) {
-    static char source[16384];
+    static char source[32768];
     char *end = source;
     const cl_device_info lists[] = {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES};
     for (size_t list = 0; list < LENGTH(lists); list++) {
-        cl_name_version names[64];
+        cl_name_version names[128];
         size_t size;
         OK(clGetDeviceInfo(device, lists[list], sizeof names, names, &size));
         for (size_t i = 0; i < size / sizeof *names; i++)
             end += sprintf(end, "#ifndef %1$s\n#error %1$s is missing\n#endif\n", names[i].name);
     }
-    const char *absent[] = {"cl_khr_fp16", "__IMAGE_SUPPORT__", "__opencl_c_images", "__opencl_c_pipes",
-                            "__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables",
-                            "__opencl_c_read_write_images", "cl_khr_3d_image_writes", "cl_khr_depth_images",
-                            "cl_intel_subgroups", "cl_amd_media_ops", "cl_khr_integer_dot_product"};
+    const char *absent[] = {"cl_intel_subgroups", "cl_intel_device_side_avc_motion_estimation", "cl_khr_gl_msaa_sharing"};
     for (size_t i = 0; i < LENGTH(absent); i++) end += sprintf(end, "#ifdef %1$s\n#error %1$s is defined\n#endif\n", absent[i]);
     strcpy(end, ANSWER);
     EQUAL(1, result_of(build(program_of(source), "-cl-std=CL3.0 -DVALUE=cl_khr_fp64")));
@@ -122,6 +133,8 @@ TEST(untidy_source_builds) {
     EQUAL(8, result_of(build(program_of(source), "-Werror")));
     /* Applications often count the terminator in the length. */
     cl_program program = NEW(clCreateProgramWithSource, context, 1, &source, SIZES(strlen(source) + 1));
+    EQUAL(8, result_of(build(program, "-Werror")));
+    program = NEW(clCreateProgramWithSource, context, 2, (const char *[]){"\xEF\xBB\xBF// one file\r\n", source}, NULL);
     EQUAL(8, result_of(build(program, "-Werror")));
 }
 
@@ -177,8 +190,11 @@ TEST(a_damaged_or_foreign_binary_is_refused) {
     unsigned char *good = binary_of(build(program_of(ANSWER), "-DVALUE=9"), &size);
     unsigned char *flipped = memcpy(malloc(size), good, size);
     flipped[size / 2] ^= 1;
-    const unsigned char *binaries[] = {good, good, flipped, (const unsigned char *)"\177ELF"};
-    const size_t sizes[] = {size - 1, 12, size, 4};
+    unsigned char *later = memcpy(malloc(size), good, size);
+    later[8]++;
+    const unsigned char *bare_bitcode = good + 48;
+    const unsigned char *binaries[] = {good, good, flipped, later, bare_bitcode, (const unsigned char *)"\177ELF"};
+    const size_t sizes[] = {size - 1, 12, size, size, size - 48, 4};
     cl_int status;
     for (size_t i = 0; i < LENGTH(binaries); i++) {
         REFUSED(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device, &sizes[i], &binaries[i], &status);

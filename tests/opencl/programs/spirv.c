@@ -23,7 +23,7 @@ static cl_program il_program(const char *name) {
 /* Runs a kernel whose first argument is for the results, and releases it. */
 static int *results(cl_kernel kernel, size_t items, const size_t *group) {
     int *values = malloc(1024 * sizeof(int));
-    cl_mem out = ramp(1024, 0);
+    cl_mem out = ramp(2048, 1);
     ARG(kernel, 0, out);
     OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, group, NO_EVENTS));
     OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, 1024 * sizeof(int), values, NO_EVENTS));
@@ -116,6 +116,7 @@ TEST(builtins_do_what_they_do_in_source) {
         ARG(kernel, 1, image);
         ARG(kernel, 2, NEW(clCreateSampler, context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST));
         SAME_INTS(results(kernel, 4, NULL), 144, 161, 184, 201, 224, 241, 3, 241);
+        results(NEW(clCreateKernel, programs[i], "talk"), 1, NULL);
     }
     EQUAL(63 - 40 - 7, mixed[0][0]);
     for (int i = 0; i < 1024; i++) EQUAL(mixed[1][i], mixed[0][i]);

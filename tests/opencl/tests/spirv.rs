@@ -26,7 +26,7 @@ fn make_modules(folder: &Path) {
 /// A program that answers to `--version` like a translator, and otherwise runs `script`.
 fn stand_in(folder: &Path, name: &str, release: u32, script: &str) -> PathBuf {
     let path = folder.join(name);
-    let version = format!("[ \"$1\" = --version ] && exec echo 'LLVM version {release}.1.0'");
+    let version = format!("[ \"$1\" = --version ] && echo 'LLVM version {release}.1.0' && exit");
     fs::write(&path, format!("#!/bin/sh\n{version}\n{script}\n")).unwrap();
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     path
@@ -44,7 +44,8 @@ fn programs() {
     let program = Program::opencl("tests/opencl/programs/spirv.c", &[]);
     for kind in device_kinds() {
         let run = program.run().current_dir(&folder).cache(&cache);
-        run.devices(kind).succeeds();
+        let output = run.devices(kind).succeeds();
+        assert_eq!(output.stdout, "5 is five\n6\n".repeat(2));
     }
 
     let crashing = stand_in(folder.path(), "crashing", LLVM, "kill -SEGV $$");

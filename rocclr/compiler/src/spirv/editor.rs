@@ -112,6 +112,10 @@ impl Editor {
         }
     }
 
+    pub fn builtin_set(&self) -> Option<Id> {
+        self.builtin_set
+    }
+
     pub fn builtin(&mut self, which: Builtin, ty: Id, operands: &[Id]) -> Result<Id> {
         let set = self.builtin_set.context("it precedes the memory model")?;
         self.compute(Op::ExtInst, ty, &[&[set, which as u32], operands].concat())

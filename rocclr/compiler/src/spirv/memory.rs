@@ -118,6 +118,27 @@ fn narrow(e: &mut Editor, ty: Id, word: Id) -> Result<Id> {
     }
 }
 
+/// Clang gives some operands 32 bits that should be a `size_t`.
+pub fn as_size(e: &mut Editor, value: Id) -> Result<Id> {
+    let word = e.int(64);
+    match e.type_of(value)? == word {
+        true => Ok(value),
+        false => e.compute(Op::UConvert, word, &[value]),
+    }
+}
+
+/// Clang points to a whole array where a pointer to its first character is due.
+pub fn as_text(e: &mut Editor, pointer: Id) -> Result<Id> {
+    let byte = e.int(8);
+    match e.definition(e.type_of(pointer)?)? {
+        (Op::TypePointer, &[storage, pointee]) if pointee != byte => {
+            let ty = e.declare(Op::TypePointer, &[storage, byte]);
+            e.compute(Op::Bitcast, ty, &[pointer])
+        }
+        _ => Ok(pointer),
+    }
+}
+
 /// Divides the memory operands of a copy into those for the target and those for the source.
 fn accesses(operands: &[u32]) -> [&[u32]; 2] {
     let aligned = |mask| mask & MemoryAccess::ALIGNED.bits() != 0;

@@ -5,7 +5,7 @@ use super::{arithmetic, memory};
 use anyhow::{Context, Result, ensure};
 use rocclr_format::kernel::WAVE_SIZE;
 use rocclr_format::spirv::{
-    Capability, Decoration, ExecutionMode, ImageOperands, LinkageType, Module, Op, text,
+    Builtin, Capability, Decoration, ExecutionMode, ImageOperands, LinkageType, Module, Op, text,
 };
 use std::collections::{HashMap, HashSet};
 
@@ -18,6 +18,8 @@ struct Simplifier {
     entry_points: HashMap<String, Id>,
     /// The instruction sets that only describe the program.
     remark_sets: HashSet<Id>,
+    /// The image in each pair of one and a sampler.
+    sampled_images: HashMap<Id, Id>,
     /// The variables of the current function that await their first value, each with it.
     uninitialised: Vec<[Id; 2]>,
 }
@@ -33,6 +35,7 @@ pub fn simplify(module: &Module) -> Result<Vec<u32>> {
             .collect(),
         entry_points: HashMap::new(),
         remark_sets: HashSet::new(),
+        sampled_images: HashMap::new(),
         uninitialised: Vec::new(),
     };
     for each in module.instructions() {
@@ -132,6 +135,10 @@ impl Simplifier {
                 let alignment = e.value_of(value)?;
                 e.put(Op::Decorate, &[id, Decoration::Alignment as u32, alignment]);
             }
+            // Clang writes 128 as -128. Its lowest bit is right.
+            (Op::Decorate, &[id, kind, bytes]) if kind == Decoration::Alignment as u32 => {
+                e.put(op, &[id, kind, bytes & bytes.wrapping_neg()])
+            }
             (Op::ConstantNull, &[ty, id]) => match e.definition(ty)?.0 {
                 Op::TypeBool => e.put(Op::ConstantFalse, operands),
                 Op::TypeInt | Op::TypeFloat => {
@@ -150,6 +157,27 @@ impl Simplifier {
             (Op::CopyMemorySized, &[target, source, size, ref access @ ..]) => {
                 let [mask, alignment] = memory::common_access(access);
                 e.put(op, &[target, source, size, mask, alignment]);
+            }
+            (Op::GroupAsyncCopy, &[ty, id, scope, to, from, count, stride, event]) => {
+                let (count, stride) = (memory::as_size(e, count)?, memory::as_size(e, stride)?);
+                e.put(op, &[ty, id, scope, to, from, count, stride, event]);
+            }
+            (Op::ExtInst, &[ty, id, set, which, format, ref rest @ ..])
+                if e.builtin_set() == Some(set) && which == Builtin::printf as u32 =>
+            {
+                let format = memory::as_text(e, format)?;
+                e.put(op, &[&[ty, id, set, which, format], rest].concat());
+            }
+            (Op::SampledImage, &[_, id, image, _]) => {
+                self.sampled_images.insert(id, image);
+                e.put(op, operands);
+            }
+            (Op::Image, &[ty, id, pair]) => {
+                let image = self.sampled_images.get(&pair);
+                e.put(
+                    Op::CopyObject,
+                    &[ty, id, *image.context("its operand is no OpSampledImage")?],
+                );
             }
             (Op::ImageRead, _) => e.put(op, &without_hint(operands, 4)),
             (Op::ImageWrite, _) => e.put(op, &without_hint(operands, 3)),
