@@ -8,6 +8,10 @@ use std::any::Any;
 use std::sync::Arc;
 
 /// What a command does.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "launches are the usual kind, and must not allocate"
+)]
 pub enum Operation {
     Launch(Launch),
     Copy(Transfer),
