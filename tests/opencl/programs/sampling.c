@@ -132,7 +132,7 @@ TEST(srgb_survives_a_round_trip) {
     cl_kernel kernel = KERNEL((image1d_t from, write_only image1d_t to),
         int x = get_global_id(0);
         out[x] = read_imagef(from, x).y;
-        write_imagef(to, x, read_imagef(from, x)););
+        write_imageh(to, x, read_imageh(from, x)););
     ARG(kernel, 1, holding(format, SHAPE(1D, 256), levels));
     ARG(kernel, 2, copy);
     const float *got = run(kernel, 256);
@@ -218,7 +218,7 @@ TEST(levels_of_detail) {
     cl_kernel paint = KERNEL((write_only image2d_t image),
         int i = get_global_id(0);
         for (int level = -1; level <= get_image_num_mip_levels(image); level++)
-            write_imageh(image, (int2)(i % 16, i / 16), level, (half4)(10 * level)););
+            write_imagef(image, (int2)(i % 16, i / 16), level, 10 * level););
     ARG(paint, 1, image);
     run(paint, 128);
     cl_kernel kernel = KERNEL((image2d_t image, sampler_t sampler),
