@@ -139,3 +139,33 @@ fn flags_and_real_objects() {
         assert_eq!(results, [1, 1, sum.to_bits(), cell, cell, 0], "{device:?}");
     }
 }
+
+#[test]
+fn real_arithmetic_keeps_subnormal_numbers() {
+    let body = "
+        volatile global atomic_double *wide = (volatile global atomic_double *)data;
+        volatile global atomic_float *narrow = (volatile global atomic_float *)(data + 2);
+        local atomic_float own;
+        if (get_local_id(0) == 0) atomic_init(&own, 0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_fetch_sub(wide, 0.25);
+        atomic_fetch_max(wide + 1, get_global_id(0) % 2 ? NAN : (double)get_global_id(0));
+        atomic_fetch_add_explicit(narrow, as_float((uint)get_global_id(0) % 2), memory_order_relaxed);
+        atomic_fetch_min(narrow + 2, 7.0f - get_global_id(0));
+        atomic_fetch_add_explicit(&own, 0.5f, memory_order_relaxed, memory_scope_work_group);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 0) atomic_fetch_add(narrow + 4, atomic_load(&own));";
+    let items = (GROUPS * SIZE) as f64;
+    let single = |value: f64| u64::from((value as f32).to_bits());
+    let wanted = [
+        (-items / 4.0).to_bits(),
+        (items - 2.0).to_bits(),
+        items as u64 / 2,
+        single(8.0 - items),
+        single(items / 2.0),
+    ];
+    for device in devices() {
+        let results = run(device, body, line(GROUPS, SIZE), vec![0; 5]);
+        assert_eq!(results, wanted, "{device:?}");
+    }
+}

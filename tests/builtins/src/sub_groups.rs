@@ -129,11 +129,16 @@ fn shuffles_and_scans() {
         };
         let mut checks = Checks::default();
         type SourceLane = fn(usize) -> usize;
-        let sources: [(&str, SourceLane); 6] = [
+        let sources: [(&str, SourceLane); 9] = [
             ("shuffle(v, lane * 7 % 11)", |lane| lane * 7 % 11),
             ("shuffle_xor(v, 5)", |lane| lane ^ 5),
             ("shuffle_up(v, 3)", |lane| lane.wrapping_sub(3)),
             ("shuffle_down(v, 3)", |lane| lane + 3),
+            ("rotate(v, -3)", |lane| (lane + WAVE - 3) % WAVE),
+            ("clustered_rotate(v, 3, 4)", |lane| {
+                lane / 4 * 4 + (lane + 3) % 4
+            }),
+            ("broadcast((V)(0, v, 0), 4).y", |_| 4),
             ("non_uniform_broadcast(v, 9)", |_| 9),
             ("non_uniform_broadcast((V)(0, 0, v), 2).z", |_| 2),
         ];
@@ -142,7 +147,7 @@ fn shuffles_and_scans() {
                 members(item).nth(source(lane(item))).map(value).map(word)
             });
         }
-        if of_type.bits >= 32 {
+        if of_type.name != "half" {
             checks.add("sub_group_broadcast(v, 4)", move |item| {
                 word(value(members(item).start + 4))
             });
@@ -177,6 +182,70 @@ fn shuffles_and_scans() {
         let name = of_type.name;
         let setup =
             format!("{SETUP}typedef {name}3 V; {name} v = (item * 37 % 101 + 1) * {scale};\n");
+        checks.verify(line(2, GROUP), &[], &setup);
+    }
+}
+
+#[test]
+fn rotation_wraps_at_the_size_of_a_small_group() {
+    let mut checks = Checks::default();
+    checks.add("sub_group_rotate((int)item, 9)", |item| {
+        (item as u64 + 9) % 7
+    });
+    checks.add("sub_group_rotate((int)item, -9)", |item| {
+        (item as u64 + 5) % 7
+    });
+    checks.verify(line(1, 7), &[], "");
+}
+
+/// Each case is a type, an operation, the operation's identity in that type, and its meaning.
+#[test]
+fn folds_skip_inactive_lanes() {
+    type Combine = fn(i64, i64) -> i64;
+    let cases: [(&str, &str, i64, Combine); 9] = [
+        ("char", "add", 0, |a, b| (a + b) as i8 as i64),
+        ("ushort", "min", 0xffff, i64::min),
+        ("short", "max", -0x8000, i64::max),
+        ("long", "mul", 1, i64::wrapping_mul),
+        ("uchar", "and", 0xff, |a, b| a & b),
+        ("uint", "xor", 0, |a, b| a ^ b),
+        ("half", "add", 0, |a, b| a + b),
+        ("int", "logical_and", 1, |a, b| (a != 0 && b != 0).into()),
+        ("int", "logical_xor", 0, |a, b| {
+            ((a != 0) != (b != 0)).into()
+        }),
+    ];
+    // The gaps include the first lanes and the last of some sub-groups, and whole clusters.
+    let active = |item: usize| item * item % 23 > 5 && item % 50 < 41;
+    let value = |item: usize| (item * 37 % 59) as i64;
+    for (of_type, name, identity, combine) in cases {
+        type Span = fn(usize) -> Range<usize>;
+        let calls: [(&str, &str, Span); 4] = [
+            ("non_uniform_reduce", "", members),
+            ("non_uniform_scan_inclusive", "", |item| {
+                members(item).start..item + 1
+            }),
+            ("non_uniform_scan_exclusive", "", |item| {
+                members(item).start..item
+            }),
+            ("clustered_reduce", ", 8", |item| {
+                let start = item - lane(item) % 8;
+                start..members(item).end.min(start + 8)
+            }),
+        ];
+        let mut checks = Checks::default();
+        for (form, cluster, span) in calls {
+            let call = format!("active ? (long)sub_group_{form}_{name}(v{cluster}) : 0");
+            checks.add_partial(call, move |item| {
+                let values = span(item).filter(|&other| active(other)).map(value);
+                active(item).then(|| values.fold(identity, combine) as u64)
+            });
+        }
+        let setup = format!(
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+            bool active = item * item % 23 > 5 && item % 50 < 41;
+            {of_type} v = item * 37 % 59;\n"
+        );
         checks.verify(line(2, GROUP), &[], &setup);
     }
 }
