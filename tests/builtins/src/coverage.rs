@@ -18,7 +18,17 @@ const FEATURES: &str = "-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__openc
     +__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,\
     +__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices,\
     +cl_khr_subgroups,+__opencl_c_subgroups,+cl_khr_subgroup_shuffle,\
-    +cl_khr_subgroup_shuffle_relative,+cl_khr_subgroup_ballot,+cl_khr_subgroup_non_uniform_vote";
+    +cl_khr_subgroup_shuffle_relative,+cl_khr_subgroup_ballot,+cl_khr_subgroup_non_uniform_vote,\
+    +cl_khr_subgroup_extended_types,+cl_khr_subgroup_non_uniform_arithmetic,\
+    +cl_khr_subgroup_clustered_reduce,+cl_khr_subgroup_rotate,\
+    +__opencl_c_work_group_collective_functions,+cl_ext_float_atomics,\
+    +__opencl_c_ext_fp32_global_atomic_add,+__opencl_c_ext_fp32_local_atomic_add,\
+    +__opencl_c_ext_fp64_global_atomic_add,+__opencl_c_ext_fp64_local_atomic_add";
+
+/// Without generic pointers, the header declares the atomic minima of reals for private memory.
+const WITH_GENERIC: &str = ",+__opencl_c_generic_address_space,\
+    +__opencl_c_ext_fp32_global_atomic_min_max,+__opencl_c_ext_fp32_local_atomic_min_max,\
+    +__opencl_c_ext_fp64_global_atomic_min_max,+__opencl_c_ext_fp64_local_atomic_min_max";
 
 /// The symbols that the lines of LLVM assembly starting with `keyword` introduce.
 fn symbols<'a>(assembly: &'a str, keyword: &str) -> BTreeSet<&'a str> {
@@ -80,7 +90,7 @@ fn every_declared_builtin_is_defined() {
     let callers = [
         call_everything("CL1.2", ""),
         call_everything("CL3.0", ""),
-        call_everything("CL3.0", ",+__opencl_c_generic_address_space"),
+        call_everything("CL3.0", WITH_GENERIC),
     ];
     let mut needed: BTreeSet<_> = callers
         .iter()
