@@ -61,12 +61,11 @@ pub fn local_offset(used: usize) -> usize {
         .unwrap_or(usize::MAX)
 }
 
-/// The handle that an argument's value is, unless either is null.
+/// The handle that an argument's value is, if there is a value.
 pub fn handle_in(value: &Bytes) -> Result<Option<*mut c_void>> {
     ensure(value.size() == size_of::<cl_mem>(), CL_INVALID_ARG_SIZE)?;
     let bytes = value.get().and_then(<[u8]>::first_chunk);
-    let handle = bytes.map(|&bytes| usize::from_ne_bytes(bytes) as *mut c_void);
-    Ok(handle.filter(|handle| !handle.is_null()))
+    Ok(bytes.map(|&bytes| usize::from_ne_bytes(bytes) as *mut c_void))
 }
 
 impl Arguments {
@@ -194,15 +193,17 @@ pub fn set(kernel: Ref<Kernel>, index: cl_uint, value: Bytes) -> Result<()> {
             ensure(value.size() > 0, CL_INVALID_ARG_SIZE)?;
             (Binding::Local(value.size()), NULL)
         }
-        ParamKind::Global | ParamKind::Constant => match handle_in(&value)? {
-            None => (Binding::InBlock, NULL),
-            Some(handle) => {
-                let buffer = Ref::<Memory>::from_handle(handle)?;
-                buffer.check_is_buffer()?;
-                ensure(buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
-                (Binding::Buffer(buffer.downgrade()), NULL)
+        ParamKind::Global | ParamKind::Constant => {
+            match handle_in(&value)?.filter(|handle| !handle.is_null()) {
+                None => (Binding::InBlock, NULL),
+                Some(handle) => {
+                    let buffer = Ref::<Memory>::from_handle(handle)?;
+                    buffer.check_is_buffer()?;
+                    ensure(buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
+                    (Binding::Buffer(buffer.downgrade()), NULL)
+                }
             }
-        },
+        }
     };
     kernel.store(index, binding, bytes)
 }

@@ -25,7 +25,7 @@ pub const AREA: Area = Area {
     offers: &[NameVersion("__opencl_c_pipes", V3)],
     device_info: |_, name| match name {
         CL_DEVICE_PIPE_SUPPORT => answer(true),
-        CL_DEVICE_MAX_PIPE_ARGS => answer(64u32),
+        CL_DEVICE_MAX_PIPE_ARGS => answer(16u32),
         CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS => answer(RESERVATIONS),
         CL_DEVICE_PIPE_MAX_PACKET_SIZE => answer(MAX_PACKET_SIZE),
         _ => None,
