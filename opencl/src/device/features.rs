@@ -85,7 +85,9 @@ pub fn has(name: &str) -> bool {
 pub fn clang_args(language: cl_version) -> Vec<OsString> {
     // The features of integer dot products belong to an extension, and so to every version.
     let offered = offered().filter(|offer| {
-        version_major(language) >= 2 || !is_feature(offer) || offer.0.contains("integer_dot_product")
+        version_major(language) >= 2
+            || !is_feature(offer)
+            || offer.0.contains("integer_dot_product")
     });
     let switches: String = offered
         .clone()

@@ -19,8 +19,7 @@ const USAGE: &str = "usage: clr-compiler serve
 The runtime and the build start this program; it is not meant to be run by hand.";
 
 fn main() -> ExitCode {
-    // Unrolling is what turns a kernel's small private arrays into registers.
-    llvm::set_options(&["-unroll-threshold-default=400"]);
+    llvm::set_options();
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     let outcome = match &args[..] {
         [command] if command == "serve" => server::serve(),

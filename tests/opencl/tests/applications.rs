@@ -20,7 +20,11 @@ fn kinds_if_present(file: impl AsRef<Path>) -> Vec<&'static str> {
     if file.as_ref().exists() {
         return device_kinds();
     }
-    let _ = writeln!(std::io::stderr(), "skipping: there is no {}", file.as_ref().display());
+    let _ = writeln!(
+        std::io::stderr(),
+        "skipping: there is no {}",
+        file.as_ref().display()
+    );
     Vec::new()
 }
 
@@ -29,20 +33,33 @@ fn piglit(pattern: &str) {
         let folder = scratch();
         let results = folder.path().join("results");
         let run = Run::new(PIGLIT).args(["run", "-l", "dummy", "-t", pattern, "cl"]);
-        run.arg(&results).devices(kind).timeout(WHOLE_SUITE).succeeds();
-        let table = Run::new(PIGLIT).args(["summary", "csv"]).arg(&results).succeeds().stdout;
+        run.arg(&results)
+            .devices(kind)
+            .timeout(WHOLE_SUITE)
+            .succeeds();
+        let table = Run::new(PIGLIT)
+            .args(["summary", "csv"])
+            .arg(&results)
+            .succeeds()
+            .stdout;
         let is_fine = |line: &&str| {
             let known = PIGLIT_FAILURES.iter().any(|name| line.starts_with(name));
             known || line.ends_with(",pass") || line.ends_with(",skip")
         };
         let failed: Vec<_> = table.lines().filter(|line| !is_fine(line)).collect();
-        assert!(table.contains(",pass") && failed.is_empty(), "{kind}: {failed:#?}");
+        assert!(
+            table.contains(",pass") && failed.is_empty(),
+            "{kind}: {failed:#?}"
+        );
     }
 }
 
 fn clblast(program: impl AsRef<Path>) {
     for kind in kinds_if_present(&program) {
-        let output = Run::new(program.as_ref()).devices(kind).timeout(WHOLE_SUITE).succeeds();
+        let output = Run::new(program.as_ref())
+            .devices(kind)
+            .timeout(WHOLE_SUITE)
+            .succeeds();
         assert!(output.stdout.contains("test(s) passed"), "{output}");
     }
 }
@@ -50,8 +67,18 @@ fn clblast(program: impl AsRef<Path>) {
 fn pyopencl(files: &[&str], selection: &str) {
     for kind in kinds_if_present(Path::new(PYOPENCL).join("test_wrapper.py")) {
         let caches = scratch();
-        let run = Run::new("/usr/bin/python3").args(["-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]);
-        let run = run.args(["-k", selection]).args(files).current_dir(PYOPENCL);
+        let run = Run::new("/usr/bin/python3").args([
+            "-B",
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+        ]);
+        let run = run
+            .args(["-k", selection])
+            .args(files)
+            .current_dir(PYOPENCL);
         let run = run.env("XDG_CACHE_HOME", caches.path()).devices(kind);
         let output = run.timeout(WHOLE_SUITE).succeeds();
         assert!(output.stdout.contains(" passed"), "{output}");

@@ -61,6 +61,8 @@ pub fn link<'a>(object: &[u8], args: impl IntoIterator<Item = &'a OsStr>) -> Res
         &mut usable
     ));
     ffi!(libc::dup2(standard.as_raw_fd(), libc::STDOUT_FILENO));
+    // lld has put them back to their defaults.
+    super::set_options();
     let log = bridge::take_string(log);
     ensure!(linked, "lld failed: {log}");
     std::fs::read(output_path).context("cannot read what lld wrote")

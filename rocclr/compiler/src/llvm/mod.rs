@@ -71,14 +71,11 @@ fn check(failed: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Sets LLVM's command-line options, which hold for the whole process.
-pub fn set_options(options: &[&str]) {
-    let options: Vec<_> = ["clr-compiler"]
-        .iter()
-        .chain(options)
-        .map(|option| c_string(option))
-        .collect();
-    let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+/// Sets LLVM's global options.
+pub fn set_options() {
+    // Unrolling is what turns a kernel's small private arrays into registers.
+    let pointers =
+        [c"clr-compiler", c"-unroll-threshold-default=400"].map(|option| option.as_ptr());
     ffi!(llvm_sys::support::LLVMParseCommandLineOptions(
         pointers.len() as i32,
         pointers.as_ptr(),
