@@ -13,10 +13,9 @@ use rocclr::compiler::Translator;
 use rocclr::compiler::spirv::{Mismatch, Module, NEWEST_MINOR};
 use std::sync::Arc;
 
-const EXTENSIONS: [&str; 5] = [
+const EXTENSIONS: [&str; 4] = [
     "cl_khr_expect_assume",
     "cl_khr_il_program",
-    "cl_khr_spirv_extended_debug_info",
     "cl_khr_spirv_linkonce_odr",
     "cl_khr_spirv_no_integer_wrap_decoration",
 ];
