@@ -17,6 +17,10 @@ const LONG_BODY: u64 = 12;
 /// A gather costs about as much as this many other instructions.
 const GATHER_COST: usize = 8;
 
+/// This many independent instructions keep a core busy. The components of a work-item's own vectors
+/// count towards them.
+const CHAINS: u32 = 8;
+
 /// A loop is taken to run this often.
 const TRIP_COUNT: u64 = 8;
 
@@ -55,7 +59,11 @@ pub fn preferred(source: &Source) -> u32 {
         _ if !ragged.is_empty() || size > LARGE_KERNEL / 2 => 2,
         _ => 4,
     };
-    (x86::register_lanes() * registers).min(WAVE_SIZE)
+    let instructions = cfg.instructions(&(0..=cfg.blocks.len() - 1)).into_iter();
+    let vectors = instructions.filter(|&value| value.ty().is_vector() && words(source, value) > 0);
+    let components = vectors.map(|value| value.ty().length().next_power_of_two()).max();
+    let enough = (CHAINS / components.unwrap_or(1)).max(1);
+    (x86::register_lanes() * enough.min(registers)).min(WAVE_SIZE)
 }
 
 /// The 32-bit words that a value has in each lane, if it varies.
