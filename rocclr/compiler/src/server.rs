@@ -1,15 +1,17 @@
 //! Answers the runtime's requests on the socket that is standard input.
 
-use crate::llvm::{self, Module};
+use crate::llvm::{self, Machine, Module};
 use crate::{builtins, cpu, frontend, nvptx, portable, spirv};
 use anyhow::{Context, Result};
 use rocclr_format::layout;
 use rocclr_format::protocol::{self, Input, InputState, Output, Request, Response};
 use rocclr_format::target::Target;
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -81,6 +83,20 @@ fn stamped(path: &Path) -> Input {
     }
 }
 
+/// A machine takes a while to set up, and requests are usually for the same one.
+fn machine(target: &Target) -> Result<Rc<Machine>> {
+    thread_local! {
+        static LAST: Cell<Option<(Target, Rc<Machine>)>> = const { Cell::new(None) };
+    }
+    let machine = match (LAST.take(), target) {
+        (Some((last, machine)), _) if last == *target => machine,
+        (_, Target::Cpu { .. }) => cpu::machine()?.into(),
+        (_, &Target::Nvptx { sm, driver }) => nvptx::machine(sm, driver)?.into(),
+    };
+    LAST.set(Some((target.clone(), Rc::clone(&machine))));
+    Ok(machine)
+}
+
 fn answer(request: Request) -> Result<Output> {
     let described = |module: &Module, output: Output| {
         Ok(Output {
@@ -125,10 +141,7 @@ fn answer(request: Request) -> Result<Output> {
             unit,
             target,
         } => {
-            let machine = match target {
-                Target::Cpu { .. } => cpu::machine(),
-                Target::Nvptx { sm, driver } => nvptx::machine(sm, driver),
-            }?;
+            let machine = machine(&target)?;
             let part = portable::extract(portable::open(&bitcode)?, &unit, &target, &machine)?;
             let code = match target {
                 Target::Cpu { path, .. } => cpu::lower(part, &machine, path),

@@ -9,6 +9,7 @@ mod item;
 mod link;
 mod polling;
 mod primitives;
+mod recent;
 mod scalar;
 mod vector;
 mod x86;
@@ -16,7 +17,7 @@ mod x86;
 pub use x86::machine;
 
 use crate::dump;
-use crate::llvm::{Linkage, Machine, Module, Slot, Type, Value};
+use crate::llvm::{self, Linkage, Machine, Module, Slot, Type, Value};
 use crate::portable::{Part, Spaces};
 use anyhow::Result;
 use rocclr_format::cpu::{Context, DESCRIPTOR_PREFIX, Granularity, SCRATCH_ALIGN, VARIABLE_TABLE};
@@ -46,12 +47,57 @@ pub fn lower(part: Part, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         Unit::Kernel { variant, .. } => variant.group,
         Unit::Shared => None,
     };
+    // The names of values only cost time, and would make equal kernels look different.
+    llvm::keep_value_names(dump::is_on());
     let items = item::build(&part, group)?;
     let whole = scalar::optimise(module, &items, machine)?;
     let static_local_size = item::place_local_memory(module);
     scalar::harden(module);
-    dump::write(name, "item.ll", || module.text());
+    let text = module.text();
+    dump::write(name, "item.ll", || &text);
+    let kernels: Vec<_> = part
+        .kernels
+        .iter()
+        .map(|kernel| (&kernel.name, kernel.args_size))
+        .collect();
+    let rest = (
+        &part.unit,
+        &part.variables,
+        kernels,
+        whole,
+        static_local_size,
+        path,
+    );
+    let description = format!("{rest:?}\n{text}");
+    let job = Job {
+        part: &part,
+        group,
+        items,
+        whole,
+        static_local_size,
+    };
+    recent::get_or_make(&description, || finish(job, machine, path))
+}
 
+/// A unit whose functions for one work-item are optimised.
+struct Job<'a> {
+    part: &'a Part,
+    group: Option<[u32; 3]>,
+    items: Vec<Value>,
+    /// Whether everything that must be seen was inlined.
+    whole: bool,
+    static_local_size: u64,
+}
+
+fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
+    let Job {
+        part,
+        group,
+        items,
+        whole,
+        static_local_size,
+    } = job;
+    let (module, name) = (&part.module, part.name());
     let widened = match (&part.unit, whole && path != CpuPath::Fibers) {
         (Unit::Kernel { .. }, true) => {
             vector::compile(module, items[0], &part.kernels[0], group, path, machine)?

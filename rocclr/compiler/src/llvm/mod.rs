@@ -57,6 +57,11 @@ pub fn with_context<T>(job: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Without them, no more text can be parsed in this context.
+pub fn keep_value_names(keep: bool) {
+    ffi!(LLVMContextSetDiscardValueNames(context(), (!keep).into()));
+}
+
 extern "C" fn record_error(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
     if ffi!(LLVMGetDiagInfoSeverity(info)) == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
         let text = bridge::take_string(ffi!(LLVMGetDiagInfoDescription(info)));

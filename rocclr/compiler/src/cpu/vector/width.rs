@@ -61,7 +61,9 @@ pub fn preferred(source: &Source) -> u32 {
     };
     let instructions = cfg.instructions(&(0..=cfg.blocks.len() - 1)).into_iter();
     let vectors = instructions.filter(|&value| value.ty().is_vector() && words(source, value) > 0);
-    let components = vectors.map(|value| value.ty().length().next_power_of_two()).max();
+    let components = vectors
+        .map(|value| value.ty().length().next_power_of_two())
+        .max();
     let enough = (CHAINS / components.unwrap_or(1)).max(1);
     (x86::register_lanes() * enough.min(registers)).min(WAVE_SIZE)
 }
