@@ -1,4 +1,4 @@
-/* The functions that only move halves, which are those for ushort. */
+/* The functions that only move halves, which are those for ushort. The library may pun types. */
 #include "half/half.h"
 
 #define LOAD(N, space)                                                \

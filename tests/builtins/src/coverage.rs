@@ -37,13 +37,23 @@ fn symbols<'a>(assembly: &'a str, keyword: &str) -> BTreeSet<&'a str> {
     lines.filter_map(name).collect()
 }
 
-/// The assembly of all members of one of the library's files.
+/// The assembly of one of the library's files, without the functions that later members replace.
 fn library(file: &str) -> String {
-    let script = format!("llvm-ar-{LLVM} x \"$0\" && llvm-dis-{LLVM} *.bc && cat *.ll");
+    let script = format!("llvm-ar-{LLVM} x \"$0\" && llvm-dis-{LLVM} *.bc && cat $(ls -v *.ll)");
     let folder = scratch();
     let run = Run::new("sh").args(["-c", &script]);
     let run = run.arg(staged(LIBEXEC).join(file));
-    run.current_dir(folder.path()).succeeds().stdout
+    let assembly = run.current_dir(folder.path()).succeeds().stdout;
+    let mut defined = BTreeSet::new();
+    let functions = assembly.rsplit("\ndefine ").filter_map(|text| {
+        let text = format!("define {text}");
+        let name = symbols(&text, "define").pop_first().map(str::to_owned);
+        let is_live = text.starts_with("define internal ") || defined.insert(name);
+        // Declarations and variables follow a body.
+        let rest = text.split_once("\n}\n").map(|(_, rest)| rest.to_owned());
+        if is_live { Some(text) } else { rest }
+    });
+    functions.collect::<Vec<_>>().join("\n")
 }
 
 /// LLVM assembly that calls every overload in clang's header, as a kernel would name it.
@@ -123,6 +133,7 @@ fn nothing_needs_a_maths_library() {
     for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
         let assembly = library(file);
         assert!(!assembly.contains("= frem "), "{file} uses frem");
+        assert!(!assembly.contains(", !tbaa"), "{file} has alias types");
         let defined = symbols(&assembly, "define");
         for name in &symbols(&assembly, "declare") - &defined {
             let intrinsic = name

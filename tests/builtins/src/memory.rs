@@ -123,6 +123,9 @@ fn halves_move_as_their_bits() {
     let [x, y] = [0, 1].map(|operand| &operands[operand].values);
     let mut checks = Checks::default();
     checks.add("staged[item % 64].x", |item| x[item]);
+    checks.add(
+"({ half own[4] = {0, y, y, y}; vstore3(v.xyz, 0, own + 1); own[2 + get_global_offset(0)]; })",
+|item| x[item]);
     checks.add("shuffle(v, (ushort2)(0, 5)).y", |item| x[item]);
     checks.add("shuffle2(v, w, (ushort8)7).s3", |item| y[item]);
     checks.add("bitselect(x, y, as_half((ushort)0x81f0))", |item| {

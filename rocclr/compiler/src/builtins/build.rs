@@ -17,6 +17,9 @@ const LIBCLC_CONSTANT: u32 = 4;
 /// Opening a member of this many functions costs about as much as opening an empty one.
 const FUNCTIONS_PER_MEMBER: usize = 256;
 
+/// Changes when parts are made differently, so that kept ones are not mistaken for them.
+const PART_REVISION: &str = "2";
+
 struct Device {
     file: &'static str,
     /// Holds the sources that only this device takes.
@@ -42,7 +45,7 @@ pub fn build(sources: &Path, libclc: &Path, output: &Path) -> Result<()> {
             spaces: nvptx::SPACES,
         },
     ];
-    let store = output.with_extension("parts");
+    let store = output.with_extension("parts").join(PART_REVISION);
     fs::create_dir_all(&store)?;
     fs::create_dir_all(output)?;
 
@@ -97,12 +100,21 @@ fn make_parts<Source>(
             let source = load()?;
             devices.iter().try_for_each(|device| {
                 let module = retarget(&source, device)?;
+                allow_type_punning(&module);
                 module.verify()?;
                 archive::write(&part(device), &split(&module)?)
             })
         })?;
     }
     Ok(stem)
+}
+
+/// Builtins access memory as other types than their callers do, such as halves as `ushort`.
+fn allow_type_punning(module: &Module) {
+    for instruction in module.instructions() {
+        instruction.remove_metadata("tbaa");
+        instruction.remove_metadata("tbaa.struct");
+    }
 }
 
 fn libclc_parts(file: &Path, devices: &[&Device], store: &Path) -> Result<PathBuf> {
