@@ -8,18 +8,10 @@ fn program(name: &str) -> Program {
 }
 
 fn run_cases(name: &str) -> Vec<Output> {
-    let program = program(name);
-    let mut selections: Vec<_> = device_kinds().into_iter().map(String::from).collect();
-    if selections.len() > 1 {
-        selections.push(selections.join(","));
-    }
-    let run = |kinds: &String| {
-        let folder = scratch();
-        let run = program.run().devices(kinds).current_dir(&folder);
+    program(name).run_everywhere(|run| {
         run.env("BINARY_V1", source("tests/opencl/fixtures/binary-v1.bin"))
-            .succeeds()
-    };
-    selections.iter().map(run).collect()
+            .env("KERNELS", source("tests/opencl/programs/groups"))
+    })
 }
 
 #[test]
@@ -53,6 +45,55 @@ fn kernels() {
 #[test]
 fn events() {
     run_cases("events");
+}
+
+#[test]
+fn devices() {
+    run_cases("devices");
+}
+
+#[test]
+fn images() {
+    run_cases("images");
+}
+
+#[test]
+fn sampling() {
+    run_cases("sampling");
+}
+
+#[test]
+fn svm() {
+    run_cases("svm");
+}
+
+#[test]
+fn pipes() {
+    run_cases("pipes");
+}
+
+#[test]
+fn device_queues() {
+    run_cases("device_queues");
+}
+
+#[test]
+fn groups() {
+    run_cases("groups");
+}
+
+#[test]
+fn arithmetic() {
+    for output in run_cases("arithmetic") {
+        assert_eq!(output.stdout, "1.0 0.0,-0.0,2048.0");
+    }
+}
+
+#[test]
+fn command_buffers() {
+    for output in run_cases("command_buffers") {
+        assert_eq!(output.stdout, "4;8;");
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Compiles test programs.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::{Run, scratch, source, staged};
+use crate::{Output, Run, device_kinds, scratch, source, staged};
 
 /// An executable that is removed when dropped.
 ///
@@ -52,5 +53,30 @@ impl Program {
 
     pub fn run(&self) -> Run {
         Run::new(&self.path)
+    }
+
+    /// Runs it successfully on each kind of device, and then with all of them if there are several.
+    /// Its lines that start with "skipping" are passed on.
+    pub fn run_everywhere(&self, prepare: impl Fn(Run) -> Run) -> Vec<Output> {
+        let kinds = device_kinds();
+        let together = (kinds.len() > 1).then(|| kinds.join(","));
+        let run = |selection: &str| {
+            let folder = scratch();
+            let output = prepare(self.run().devices(selection).current_dir(&folder)).succeeds();
+            for line in output
+                .stderr
+                .lines()
+                .filter(|line| line.starts_with("skipping"))
+            {
+                let _ = writeln!(std::io::stderr(), "{line} ({selection})");
+            }
+            output
+        };
+        kinds
+            .iter()
+            .copied()
+            .chain(together.as_deref())
+            .map(run)
+            .collect()
     }
 }

@@ -9,8 +9,10 @@ use crate::llvm::{Linkage, Module, Type, Value};
 use anyhow::{Result, ensure};
 use archive::Archive;
 use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
+
+const FILES: [&str; 2] = [BUILTINS_CPU, BUILTINS_NVPTX];
 
 /// One of the library's files, which lie beside this program.
 fn path(file: &str) -> PathBuf {
@@ -21,7 +23,7 @@ fn path(file: &str) -> PathBuf {
 }
 
 pub fn files() -> [PathBuf; 2] {
-    [BUILTINS_CPU, BUILTINS_NVPTX].map(path)
+    FILES.map(path)
 }
 
 /// The definition that serves for `name`, and its member. libclc has no overloads for generic
@@ -32,14 +34,21 @@ fn resolve(library: &Archive, name: &str) -> Option<(String, u32)> {
         .find_map(|name| library.find(&name).map(|member| (name, member)))
 }
 
-/// The CPU's file, which offers the same builtins as every other.
-fn catalogue() -> Result<&'static Archive> {
-    static LIBRARY: OnceLock<Archive> = OnceLock::new();
-    if let Some(library) = LIBRARY.get() {
+/// One of the library's files, which is opened once.
+fn library(file: &str) -> Result<&'static Archive> {
+    static OPENED: [OnceLock<Archive>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+    let index = FILES.iter().position(|&known| known == file);
+    let opened = &OPENED[index.expect("it is one of the library's files")];
+    if let Some(library) = opened.get() {
         return Ok(library);
     }
-    let library = Archive::open(&path(BUILTINS_CPU))?;
-    Ok(LIBRARY.get_or_init(|| library))
+    let library = Archive::open(&path(file))?;
+    Ok(opened.get_or_init(|| library))
+}
+
+/// The CPU's file, which offers the same builtins as every other.
+fn catalogue() -> Result<&'static Archive> {
+    library(BUILTINS_CPU)
 }
 
 /// Whether the library or a back end defines a function.
@@ -63,14 +72,13 @@ pub fn signature(name: &str) -> Result<Option<Type>> {
 
 /// Adds to `module` the builtins that it uses.
 pub fn link(module: &Module, file: &str) -> Result<()> {
-    link_from(module, &path(file))
+    link_from(module, library(file)?)
 }
 
-fn link_from(module: &Module, file: &Path) -> Result<()> {
-    let library = Archive::open(file)?;
+fn link_from(module: &Module, library: &Archive) -> Result<()> {
     let mut linked = String::new();
-    while let Some((name, member)) = next_needed(module, &library) {
-        ensure!(name != linked, "{} lacks {name}", file.display());
+    while let Some((name, member)) = next_needed(module, library) {
+        ensure!(name != linked, "the builtin library lacks {name}");
         let part = library.module(member)?;
         for function in part.definitions() {
             if library.find(&function.name()) != Some(member) {
@@ -137,7 +145,7 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             archive::write(file.path(), &members).unwrap();
             let program = module("declare i32 @first()  declare i32 @second()");
-            link_from(&program, file.path()).unwrap();
+            link_from(&program, &Archive::open(file.path()).unwrap()).unwrap();
             let text = program.text();
             let found = ["111", "222", "333", "444", "declare"].map(|word| text.contains(word));
             assert_eq!(found, [false, false, true, true, false], "{text}");
