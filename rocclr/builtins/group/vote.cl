@@ -17,7 +17,12 @@ EACH_SCALAR(ALL_EQUAL, )
 /* No wave has more than 64 lanes, so the upper half of a ballot is zero. */
 INLINE uint4 as_ballot(ulong lanes) { return (uint4)((uint)lanes, (uint)(lanes >> 32), 0, 0); }
 INLINE ulong existing(void) { return ~0UL >> (64 - get_sub_group_size()); }
-INLINE ulong lanes_of(uint4 ballot) { return ((ulong)ballot.y << 32 | ballot.x) & existing(); }
+
+/* The bits that count are those of the largest sub-group, even in a shorter one. */
+INLINE ulong lanes_of(uint4 ballot) {
+    return ((ulong)ballot.y << 32 | ballot.x) & ~0UL >> (64 - get_max_sub_group_size());
+}
+
 INLINE ulong below_me(void) { return (1UL << __clr_lane_id()) - 1; }
 INLINE ulong up_to_me(void) { return below_me() << 1 | 1; }
 

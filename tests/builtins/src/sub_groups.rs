@@ -52,9 +52,7 @@ fn positions_votes_and_ballots() {
     checks.add("sub_group_ballot_bit_extract(thirds, 4)", |item| {
         thirds(item) >> 4 & 1
     });
-    checks.add("sub_group_ballot_bit_count(~(uint4)0)", |item| {
-        members(item).len() as u64
-    });
+    checks.add("sub_group_ballot_bit_count(~(uint4)0)", |_| WAVE as u64);
     checks.add("sub_group_ballot_exclusive_scan(thirds)", |item| {
         (thirds(item) & below(item)).count_ones().into()
     });

@@ -41,6 +41,10 @@ KERNEL(null_stays_null, local int *passed, Row row) {
     local int *volatile back = (local int *)general;
     CHECK((general != NULL) == get_local_id(0) % 2);
     CHECK((back != NULL) == get_local_id(0) % 2 && back == named);
+    global int *no_global = NULL;
+    local int *no_local = NULL;
+    int *none = no_local, *some = passed;
+    CHECK(none == no_global && none == no_local && some != no_global && some != verdicts);
     struct { local int *pointers[8]; } zeroed = {0};
     CHECK(zeroed.pointers[row.numbers[1]] == NULL);
     END;
