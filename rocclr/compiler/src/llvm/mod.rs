@@ -78,9 +78,16 @@ fn check(failed: bool) -> anyhow::Result<()> {
 
 /// Sets LLVM's global options.
 pub fn set_options() {
-    // Unrolling is what turns a kernel's small private arrays into registers.
-    let pointers =
-        [c"clr-compiler", c"-unroll-threshold-default=400"].map(|option| option.as_ptr());
+    let options = [
+        c"clr-compiler",
+        // Unrolling is what turns a kernel's small private arrays into registers.
+        c"-unroll-threshold-default=400",
+        // Scheduling takes time that is quadratic in the memory accesses of a block, and the CPU
+        // reorders instructions itself.
+        c"-post-RA-scheduler=false",
+        c"-dag-maps-huge-region=128",
+    ];
+    let pointers = options.map(|option| option.as_ptr());
     ffi!(llvm_sys::support::LLVMParseCommandLineOptions(
         pointers.len() as i32,
         pointers.as_ptr(),

@@ -51,7 +51,12 @@ pub fn preferred(source: &Source) -> u32 {
             carried
         }
     };
-    let size = total(cfg.instructions(&(0..=cfg.blocks.len() - 1)));
+    let instructions = cfg.instructions(&(0..=cfg.blocks.len() - 1));
+    let addresses = instructions
+        .iter()
+        .filter_map(|instruction| instruction.address());
+    let gathers = addresses.filter(|&address| source.shape(address) == Shape::Varying);
+    let size = total(instructions.clone()) + (gathers.count() * GATHER_COST) as u64;
     let registers = match cfg.loops.iter().map(pressure).max().unwrap_or(0) {
         9.. => 1,
         _ if size > LARGE_KERNEL => 1,
@@ -59,8 +64,9 @@ pub fn preferred(source: &Source) -> u32 {
         _ if !ragged.is_empty() || size > LARGE_KERNEL / 2 => 2,
         _ => 4,
     };
-    let instructions = cfg.instructions(&(0..=cfg.blocks.len() - 1)).into_iter();
-    let vectors = instructions.filter(|&value| value.ty().is_vector() && words(source, value) > 0);
+    let vectors = instructions
+        .into_iter()
+        .filter(|&value| value.ty().is_vector() && words(source, value) > 0);
     let components = vectors
         .map(|value| value.ty().length().next_power_of_two())
         .max();
