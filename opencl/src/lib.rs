@@ -21,6 +21,7 @@ mod kernel;
 mod language;
 mod memory;
 mod native;
+mod outstanding;
 mod pipe;
 mod platform;
 mod program;

@@ -7,7 +7,7 @@ use crate::device_queue::{self, DeviceQueue, Workspaces};
 use crate::enqueue::Events;
 use crate::error::{Error, INVALID_VALUE, Result, ensure};
 use crate::event::Event;
-use crate::svm::Enrolment;
+use crate::outstanding::Enrolment;
 use opencl_sys::*;
 use rocclr::{Command, Operation, Order, QueueOptions};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};

@@ -148,6 +148,16 @@ impl Memory {
     }
 }
 
+impl Drop for Memory {
+    /// The application may be waiting for a destructor callback, or need the memory.
+    fn drop(&mut self) {
+        let own = 1 + usize::from(Arc::ptr_eq(&self.lifetime, &self.storage));
+        if Arc::strong_count(&self.lifetime) > own {
+            crate::outstanding::retire_soon(&self.context);
+        }
+    }
+}
+
 /// An offset and a size.
 impl FromC<(usize, usize)> for Range<usize> {
     unsafe fn from_c((offset, size): (usize, usize)) -> Result<Self> {

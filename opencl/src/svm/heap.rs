@@ -1,9 +1,10 @@
 //! The blocks that `clSVMAlloc` has given out.
 
-use super::{any_device_has, outstanding};
+use super::any_device_has;
 use crate::boundary::{HostPointer, IntoC, Ref, Weak};
 use crate::context::Context;
 use crate::error::{INVALID_VALUE, Result, ensure};
+use crate::outstanding;
 use opencl_sys::*;
 use parking_lot::RwLock;
 use rocclr::{ALIGNMENT, Address, Allocation, Buffer, MemoryKind};

@@ -2,11 +2,9 @@
 //! so maps only order commands and a launch needs to know nothing of the pointers that it follows.
 
 pub mod commands;
-mod heap;
-mod outstanding;
+pub mod heap;
 
 pub use heap::storage;
-pub use outstanding::Enrolment;
 
 use crate::area::{Area, answer};
 use crate::boundary::{Bytes, HostPointer, Ref};

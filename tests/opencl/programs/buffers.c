@@ -245,6 +245,19 @@ TEST(destructor_callbacks_wait_for_commands) {
     EQUAL(321, destroyed);
 }
 
+TEST(a_released_buffer_goes_without_anyone_waiting) {
+    for (int gated = 0; gated < 2; gated++) {
+        cl_mem buffer = NEW(clCreateBuffer, context, 0, 1 << 20, NULL);
+        cl_event gate = NEW(clCreateUserEvent, context);
+        destroyed = 0;
+        OK(clSetMemObjectDestructorCallback(buffer, note_buffer, (void *)1));
+        OK(clEnqueueFillBuffer(queue, buffer, &gated, 4, 0, 1 << 20, gated, gated ? &gate : NULL, NULL));
+        OK(clReleaseMemObject(buffer));
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        EVENTUALLY(destroyed == 1);
+    }
+}
+
 TEST(sizes_and_offsets_pass_32_bits) {
     const size_t far = 1ul << 32, size = far + 4096;
     if (INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) < 2 * size)

@@ -119,6 +119,24 @@ TEST(a_native_kernel_gets_a_copy_of_its_arguments_with_the_buffers_addresses) {
     EQUAL(CL_INVALID_MEM_OBJECT, clEnqueueNativeKernel(queue, scale, &task, sizeof task, 1, (cl_mem *)&gate, places, NO_EVENTS));
 }
 
+static atomic_int running, overlaps, ran;
+
+static void CL_CALLBACK linger(void *unused) {
+    overlaps += running++;
+    usleep(200);
+    running--, ran++;
+}
+
+TEST(an_out_of_order_queue_runs_one_native_kernel_at_a_time) {
+    if (!(INFO(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL))
+        SKIP("the device has no native kernels");
+    cl_command_queue loose = NEW(clCreateCommandQueue, context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    for (int i = 0; i < 100; i++) OK(clEnqueueNativeKernel(loose, linger, NULL, 0, 0, NULL, NULL, NO_EVENTS));
+    OK(clFinish(loose));
+    EQUAL(100, ran);
+    EQUAL(0, overlaps);
+}
+
 TEST(devices_differ_in_their_uuids_and_a_gpu_has_a_bus_address) {
     typedef struct { char bytes[CL_UUID_SIZE_KHR]; } uuid;
     uuid seen[LENGTH(devices) + 1] = {0};

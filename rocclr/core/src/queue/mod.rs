@@ -77,6 +77,12 @@ impl Queue {
         self.0.is_idle()
     }
 
+    /// Makes the commands enqueued so far let go of their resources as soon as they end. Otherwise
+    /// that happens when someone next waits or asks.
+    pub fn retire_soon(&self) {
+        self.0.retire_soon();
+    }
+
     /// Takes the first failure of a command since the last call. Commands that were skipped
     /// because of their wait list do not count.
     pub fn take_error(&self) -> Option<Error> {

@@ -1,9 +1,17 @@
 //! The part of a command that a thread of the host does: migration, and work that a device cannot.
 
-use super::{Attempt, Entry, Followups, Scheduler};
+use super::{Attempt, Entry, Followups, Scheduler, State};
 use crate::backend::{Tick, Work};
 use crate::{BufferUse, Command, Device, Error, Operation, Result, Transfer, clock, service};
+use std::collections::VecDeque;
 use std::sync::Arc;
+
+/// A queue's host steps run one at a time, or an out-of-order queue would start a thread for each.
+#[derive(Default)]
+pub(super) struct Steps {
+    busy: bool,
+    waiting: VecDeque<(u64, Entry, Tick)>,
+}
 
 impl Device {
     /// Whether the device cannot make this copy without blocking the submitting thread.
@@ -22,15 +30,42 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn schedule_host_step(self: &Arc<Self>, number: u64, entry: Entry, after: Tick) {
-        let queue = self.clone();
-        let step = move || queue.host_step(number, entry, after);
-        self.hardware
-            .notify(after, Box::new(|| service::spawn(step)));
+    /// Has a service thread do a command's host step, after the queue's work so far.
+    pub(super) fn schedule_host_step(
+        self: &Arc<Self>,
+        state: &mut State,
+        number: u64,
+        entry: Entry,
+    ) {
+        state
+            .host_steps
+            .waiting
+            .push_back((number, entry, state.newest));
+        if !state.host_steps.busy {
+            self.start_next_host_step(state);
+        }
+    }
+
+    fn start_next_host_step(self: &Arc<Self>, state: &mut State) {
+        let next = state.host_steps.waiting.pop_front();
+        state.host_steps.busy = next.is_some();
+        if let Some((number, entry, after)) = next {
+            let queue = self.clone();
+            let step = move || queue.host_step(number, entry, after, Self::start_next_host_step);
+            self.hardware
+                .notify(after, Box::new(|| service::spawn(step)));
+        }
     }
 
     /// Once `after` is complete, migrates a command's buffers and then runs or submits it.
-    pub(super) fn host_step(self: &Arc<Self>, number: u64, mut entry: Entry, after: Tick) {
+    /// `then` runs before any callback, since those may block.
+    pub(super) fn host_step(
+        self: &Arc<Self>,
+        number: u64,
+        mut entry: Entry,
+        after: Tick,
+        then: fn(&Arc<Self>, &mut State),
+    ) {
         self.wait(after);
         // The device has passed them all, but their outcomes may not have been collected.
         let waits_hold = entry.command.waits.iter().all(|event| event.wait().is_ok());
@@ -48,6 +83,7 @@ impl Scheduler {
                 Attempt::Gone
             }
         };
+        then(self, &mut state);
         self.settle(state, number, attempt, &mut followups);
         followups.run();
     }

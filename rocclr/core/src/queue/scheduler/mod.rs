@@ -45,6 +45,11 @@ struct State {
     error: Option<Error>,
     printf: Option<Arc<PrintfBuffer>>,
     closed: bool,
+    /// Someone wants the held commands retired without being asked again.
+    hurried: bool,
+    /// The newest tick that `retire_soon` has asked the device to report.
+    noticed: Tick,
+    host_steps: host::Steps,
 }
 
 struct Entry {
@@ -115,7 +120,7 @@ impl Scheduler {
                     // A caller that is going to wait anyway does the work itself.
                     match entry.command.blocking {
                         true => own_step = Some((entry, state.newest)),
-                        false => self.schedule_host_step(number, entry, state.newest),
+                        false => self.schedule_host_step(&mut state, number, entry),
                     }
                     Some(Held::Taken)
                 }
@@ -135,7 +140,7 @@ impl Scheduler {
         drop(state);
         followups.run();
         if let Some((entry, after)) = own_step {
-            self.host_step(number, entry, after);
+            self.host_step(number, entry, after, |_, _| {});
         }
         outcome
     }
@@ -321,8 +326,8 @@ impl Scheduler {
                 self.record(&mut state, number, attempt, &mut candidates, followups);
             }
         }
-        if state.closed {
-            self.retire_at(state.newest);
+        if state.closed || state.hurried {
+            self.hurry(&mut state);
         }
         self.released.notify_all();
     }
@@ -340,7 +345,7 @@ impl Scheduler {
                 return drop(state.held.insert(number, Held::Watching(entry)));
             }
             Attempt::NeedsHost(entry) => {
-                return self.schedule_host_step(number, entry, state.newest);
+                return self.schedule_host_step(state, number, entry);
             }
             Attempt::Refused(entry, error) => Self::conclude(state, entry, Err(error), followups),
             Attempt::Gone => {}
@@ -383,7 +388,18 @@ impl Scheduler {
     pub(super) fn close(self: &Arc<Self>) {
         let mut state = self.state.lock();
         state.closed = true;
-        if !state.flight.is_empty() {
+        self.hurry(&mut state);
+    }
+
+    pub(super) fn retire_soon(self: &Arc<Self>) {
+        self.hurry(&mut self.state.lock());
+    }
+
+    /// Has the commands that are here now retired as soon as they are complete.
+    fn hurry(self: &Arc<Self>, state: &mut State) {
+        state.hurried = !state.held.is_empty();
+        if !state.flight.is_empty() && state.noticed < state.newest {
+            state.noticed = state.newest;
             self.retire_at(state.newest);
         }
     }

@@ -1,9 +1,9 @@
-//! Keeps freed memory until the work that was enqueued before has ended. Any kernel may hold a
-//! pointer to it, so this asks the queues when memory is freed and costs a launch nothing.
+//! The work that each context has outstanding, for releasing memory. Any kernel may hold a pointer
+//! to shared memory, so the queues are asked at the release, which costs a launch nothing.
 
-use super::heap;
 use crate::boundary::Ref;
 use crate::context::Context;
+use crate::svm::heap;
 use parking_lot::Mutex;
 use rocclr::{Command, Event, Operation, Order, Stage, Tracking};
 use std::collections::BTreeMap;
@@ -68,15 +68,25 @@ fn end_of(queue: &rocclr::Queue) -> Option<Event> {
     unsafe { queue.enqueue(marker) }.ok()?
 }
 
+fn work_of(context: &Ref<Context>) -> Vec<Work> {
+    let (context, all) = (context.handle().addr(), WORK.lock());
+    let own = all.range((context, 0)..=(context, usize::MAX));
+    own.map(|(_, work)| work.clone()).collect()
+}
+
+/// Makes the commands that `context` has now let go of their buffers as soon as they end.
+pub fn retire_soon(context: &Ref<Context>) {
+    for work in work_of(context) {
+        if let Work::Queue(queue) = work {
+            queue.retire_soon();
+        }
+    }
+}
+
 /// Drops `value` when the commands that `context` has now have ended.
 pub fn drop_after_work(context: &Ref<Context>, value: impl Send + Sync + 'static) {
-    let (context, value) = (context.handle().addr(), Arc::new(value));
-    let work: Vec<_> = {
-        let all = WORK.lock();
-        let own = all.range((context, 0)..=(context, usize::MAX));
-        own.map(|(_, work)| work.clone()).collect()
-    };
-    let ends = work.into_iter().filter_map(|work| match work {
+    let value = Arc::new(value);
+    let ends = work_of(context).into_iter().filter_map(|work| match work {
         Work::Queue(queue) => end_of(&queue),
         Work::Remainder(event, _) => Some(event),
     });
