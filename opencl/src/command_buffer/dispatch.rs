@@ -131,7 +131,8 @@ pub fn record(
         local.is_some() || !buffer.properties.bounds_groups,
         CL_INVALID_OPERATION,
     )?;
-    if kernel.info().enqueues {
+    kernel.context().check_same(&buffer.queue.context)?;
+    if kernel.enqueues(&buffer.queue.device)? {
         let context = kernel.context();
         context.explain("a command buffer cannot hold a kernel that enqueues others");
         return Err(Error(CL_INVALID_OPERATION));

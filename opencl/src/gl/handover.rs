@@ -49,6 +49,9 @@ fn transfer(
         Direction::ToGl => Access::Read,
     };
     let (mut buffers, mut parts) = (Uses::new(), Vec::new());
+    // Where an object of OpenGL is shared twice, what kernels wrote must be copied back last.
+    let mut objects: Vec<_> = objects.iter().collect();
+    objects.sort_by_key(|memory| memory.flags.kernels_write());
     for memory in objects {
         let shared = Shared::of(memory)?.clone();
         context.check_same(&memory.context)?;

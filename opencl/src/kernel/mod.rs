@@ -73,6 +73,11 @@ impl Kernel {
         &self.attachment.program().context
     }
 
+    /// Whether it enqueues other kernels, as built for `device`.
+    pub fn enqueues(&self, device: &Ref<Device>) -> Result<bool> {
+        Ok(self.on(device)?.core.info().enqueues)
+    }
+
     /// A sub-device without an executable of its own uses its parent's.
     fn on(&self, device: &Ref<Device>) -> Result<&Instance> {
         let found = device.lineage().find_map(|device| {
