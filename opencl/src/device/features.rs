@@ -102,6 +102,13 @@ pub fn clang_args(language: cl_version) -> Vec<OsString> {
         format!("-cl-ext=-all{switches}"),
         format!("-D__OPENCL_VERSION__={}{}0", OPENCL_API[0], OPENCL_API[1]),
     ];
+    // Newer releases of clang refuse these, and existing kernels are full of them.
+    let tolerated = [
+        "incompatible-pointer-types",
+        "int-conversion",
+        "implicit-int",
+    ];
+    args.extend(tolerated.map(|warning| format!("-Wno-error={warning}")));
     // clang defines macros only for the names that it knows.
     args.extend(offered.map(|offer| format!("-D{}", offer.0)));
     args.extend(cooperation::macros(language));

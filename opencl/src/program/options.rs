@@ -27,7 +27,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-O1",
     "-O2",
     "-O3",
-    "-cl-denorms-are-zero",
     "-cl-kernel-arg-info",
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
@@ -73,6 +72,8 @@ impl CompileOptions {
                 clang_args.push(OsString::from_vec(word));
             } else if let Some(name) = option.strip_prefix("-cl-std=") {
                 language = language_named(name).ok_or_else(|| unknown(&option))?;
+            } else if option == "-cl-denorms-are-zero" {
+                clang_args.push("-fdenormal-fp-math=preserve-sign,preserve-sign".into());
             } else if FORWARDED.contains(&&*option) {
                 clang_args.push(option.into());
             } else if !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with(NVIDIA_HINT) {

@@ -118,11 +118,14 @@ impl Job {
     fn run(&self, pieces: Range<u64>) {
         match &self.task {
             Task::Launch(kernel) => {
-                if let Err(error) = x86::with_default_float_mode(|| {
+                if let Err(error) = x86::with_float_mode(kernel.may_flush, || {
                     kernel.run(pieces, &|| self.error.get().is_some())
                 }) {
                     self.error.get_or_init(|| {
-                        eprintln!("{error}");
+                        match &error {
+                            Error::Assertion(_) => eprintln!("{error}"),
+                            _ => eprintln!("clr-rs: {error}"),
+                        }
                         error
                     });
                 }

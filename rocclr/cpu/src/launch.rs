@@ -26,6 +26,7 @@ pub struct KernelRun {
     grid: Grid,
     args: SmallVec<[u8; 128]>,
     dynamic_local_size: u32,
+    pub may_flush: bool,
 }
 
 // SAFETY: the name is only read.
@@ -70,6 +71,7 @@ impl KernelRun {
             printf: launch.printf_address(),
             enqueue_log: launch.enqueue_log,
             grid: launch.grid,
+            may_flush: launch.kernel.info().may_flush,
             args: launch.args.clone(),
             dynamic_local_size: launch.dynamic_local_size,
         }
@@ -197,9 +199,9 @@ impl KernelRun {
         let name = unsafe { &*self.name };
         match failure {
             Failure::Assertion => Error::Assertion(format!("{details} (in kernel {name})")),
-            Failure::Trap => Error::Fault(format!("clr-rs: kernel {name} trapped")),
+            Failure::Trap => Error::Fault(format!("kernel {name} trapped")),
             Failure::DivergentBarrier => Error::Fault(format!(
-                "clr-rs: in kernel {name}, neighbouring work-items wait at different barriers"
+                "in kernel {name}, neighbouring work-items wait at different barriers"
             )),
         }
     }

@@ -54,17 +54,20 @@ pub fn fingerprint() -> String {
     format!("{} {words:x?}", architecture().0)
 }
 
-/// Runs `work` with IEEE rounding and subnormals and no traps, whatever the application has set.
-pub fn with_default_float_mode<T>(work: impl FnOnce() -> T) -> T {
+/// Runs `work` with IEEE rounding and no traps, whatever the application has set. With `flush`,
+/// subnormal numbers are zero, which spares the CPU its slow path for them.
+pub fn with_float_mode<T>(flush: bool, work: impl FnOnce() -> T) -> T {
     const DEFAULT: u32 = 0x1f80;
+    const FLUSH_OPERANDS_AND_RESULTS: u32 = 0x8040;
     const FLAGS: u32 = 0x3f;
     // SAFETY: both instructions touch only the word that they are given, and the mode is put back.
     let set = |mode: u32| unsafe { asm!("ldmxcsr [{}]", in(reg) &mode, options(nostack)) };
     let mut saved = 0u32;
     // SAFETY: as above.
     unsafe { asm!("stmxcsr [{}]", in(reg) &mut saved, options(nostack)) };
-    if saved & !FLAGS != DEFAULT {
-        set(DEFAULT);
+    let mode = DEFAULT | if flush { FLUSH_OPERANDS_AND_RESULTS } else { 0 };
+    if saved & !FLAGS != mode {
+        set(mode);
     }
     let result = work();
     set(saved);

@@ -42,6 +42,8 @@ pub struct KernelInfo {
     pub vector_hint: Option<String>,
     /// Its range need not be a whole number of groups.
     pub allows_partial_groups: bool,
+    /// Subnormal numbers of every type may be treated as zero.
+    pub may_flush: bool,
     /// From `__launch_bounds__`.
     pub max_group_size: Option<u32>,
     /// Bytes of local memory that the kernel declares itself.

@@ -16,8 +16,6 @@ pub struct Suite {
     pub args: Vec<String>,
     /// Patterns for those of the program's tests that belong to the suite; by default all.
     only: Option<Vec<String>>,
-    /// Names that the program takes and does not list. They replace its list.
-    parts: Option<Vec<String>>,
 }
 
 pub fn all() -> Result<BTreeMap<String, Suite>> {
@@ -33,9 +31,6 @@ pub fn matches(pattern: &str, name: &str) -> bool {
 
 impl Suite {
     fn names(&self, options: &Options) -> Result<Vec<String>> {
-        if let Some(parts) = &self.parts {
-            return Ok(parts.clone());
-        }
         let program = options.cts.join(&self.program);
         let listing = duct::cmd!(&program, "--list").read();
         let listing =

@@ -3,6 +3,20 @@
 
 #define FP16 "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
 
+TEST(subnormals_are_flushed_only_on_request) {
+    const char *source = "kernel void k(global int *out) { *out = as_int(as_float(*out + 64) * as_float(*out + 0x40000000)); }";
+    EQUAL(128, result_of(build(program_of(source), "")));
+    int is_cpu = INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+    EQUAL(is_cpu ? 0 : 128, result_of(build(program_of(source), "-cl-denorms-are-zero")));
+    EQUAL(128, result_of(build(program_of(source), "")));
+}
+
+TEST(mixing_pointer_types_is_only_a_warning) {
+    cl_program program = build(program_of("kernel void k(global int *out) { global float *p = out; *p = 2; }"), "");
+    HOLDS(log_of(program), "warning: incompatible pointer types");
+    EQUAL(0x40000000, result_of(program));
+}
+
 TEST(half_queries) {
     HOLDS(INFO_TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS), "cl_khr_fp16");
     cl_device_fp_config needed = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
