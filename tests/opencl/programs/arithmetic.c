@@ -9,6 +9,8 @@ TEST(subnormals_are_flushed_only_on_request) {
     int is_cpu = INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
     EQUAL(is_cpu ? 0 : 128, result_of(build(program_of(source), "-cl-denorms-are-zero")));
     EQUAL(128, result_of(build(program_of(source), "")));
+    source = "kernel void k(global int *out) { *out = ilogb(as_float(*out + 64)); }";
+    EQUAL(-143, result_of(build(program_of(source), "-cl-denorms-are-zero")));
 }
 
 TEST(mixing_pointer_types_is_only_a_warning) {

@@ -107,9 +107,7 @@ fn kernel(
         allows_partial_groups: function
             .string_attribute("uniform-work-group-size")
             .is_none_or(|value| value == "false"),
-        may_flush: function
-            .string_attribute("denormal-fp-math")
-            .is_some_and(|mode| mode.starts_with("preserve-sign")),
+        may_flush: super::subnormals::may_flush(function, references.reachable(function)),
         max_group_size: triple("max_work_group_size").map(|sizes: [u32; 3]| sizes.iter().product()),
         ..KernelInfo::default()
     };

@@ -7,6 +7,7 @@ mod printf;
 mod references;
 mod retarget;
 mod spaces;
+mod subnormals;
 
 pub use describe::{describe, indirect_type, interface};
 pub use references::References;
