@@ -28,7 +28,13 @@ const LEAST_CAPACITY: usize = 256 << 10;
 
 /// What a host queue's families have finished with, for the next ones.
 #[derive(Clone, Default)]
-pub struct Workspaces(Arc<Mutex<Vec<(rocclr::Queue, Arc<Allocation>)>>>);
+pub struct Workspaces(Arc<Mutex<Vec<Workspace>>>);
+
+/// A queue for the launches and memory for the log.
+type Workspace = (rocclr::Queue, Arc<Allocation>);
+
+/// A task with the event of its launch, if it has one.
+type Started = (TaskId, Option<rocclr::Event>);
 
 /// Enqueues a launch of a kernel that may have children.
 ///
@@ -235,7 +241,7 @@ impl Family<'_> {
 
     /// Starts all that can be started without waiting. Gives the tasks that have to be waited for,
     /// and those among them that write to the log, by their numbers there.
-    fn start_ready(&mut self) -> Result<(Vec<(TaskId, Option<rocclr::Event>)>, Vec<TaskId>)> {
+    fn start_ready(&mut self) -> Result<(Vec<Started>, Vec<TaskId>)> {
         let (mut started, mut writers) = (Vec::new(), Vec::new());
         while writers.len() < log::WRITERS {
             let next = self.graph.start();
