@@ -48,7 +48,7 @@ fn events() {
 }
 
 #[test]
-fn devices() {
+fn sub_devices_and_native_kernels() {
     run_cases("devices");
 }
 
