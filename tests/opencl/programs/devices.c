@@ -124,7 +124,8 @@ static atomic_int running, overlaps, ran;
 static void CL_CALLBACK linger(void *unused) {
     overlaps += running++;
     usleep(200);
-    running--, ran++;
+    running--;
+    ran++;
 }
 
 TEST(an_out_of_order_queue_runs_one_native_kernel_at_a_time) {

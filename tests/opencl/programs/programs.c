@@ -111,14 +111,14 @@ TEST(a_build_knows_the_size_of_its_variables) {
     EQUAL(408, BUILD_INFO(size_t, build(program, "-cl-std=CL2.0"), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE));
 }
 
-TEST(the_compiler_defines_exactly_what_the_device_advertises) {
+TEST(the_compiler_defines_exactly_what_all_devices_advertise) {
     static char source[32768];
     char *end = source;
-    const cl_device_info lists[] = {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES};
-    for (size_t list = 0; list < LENGTH(lists); list++) {
+    for (int features = 0; features < 2; features++) {
         cl_name_version names[128];
         size_t size;
-        OK(clGetDeviceInfo(device, lists[list], sizeof names, names, &size));
+        OK(features ? clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_FEATURES, sizeof names, names, &size)
+                    : clGetPlatformInfo(platform, CL_PLATFORM_EXTENSIONS_WITH_VERSION, sizeof names, names, &size));
         for (size_t i = 0; i < size / sizeof *names; i++)
             end += sprintf(end, "#ifndef %1$s\n#error %1$s is missing\n#endif\n", names[i].name);
     }

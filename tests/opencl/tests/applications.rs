@@ -21,6 +21,9 @@ const PIGLIT_FAILURES: [&str; 5] = [
     "program@build@include-directories,",
 ];
 
+/// The same for CLBlast's routines.
+const CLBLAST_FAILURES: [&str; 3] = ["'iHAMAX'", "'HAXPYBATCHED'", "'HGEMMBATCHED'"];
+
 /// Each kind of device, or none if the suite is not installed.
 fn kinds_if_present(file: impl AsRef<Path>) -> Vec<&'static str> {
     if file.as_ref().exists() {
@@ -66,7 +69,20 @@ fn clblast(program: impl AsRef<Path>) {
             .devices(kind)
             .timeout(WHOLE_SUITE)
             .succeeds();
-        assert!(output.stdout.contains("test(s) passed"), "{output}");
+        // Its exit status does not tell of wrong results.
+        let mut routines = output
+            .stdout
+            .split("* Starting tests for the")
+            .skip(1)
+            .peekable();
+        assert!(routines.peek().is_some(), "{output}");
+        for report in routines {
+            let known = CLBLAST_FAILURES.iter().any(|name| report.contains(name));
+            assert!(
+                known || report.contains(" 0 test(s) failed"),
+                "{kind}: {report}"
+            );
+        }
     }
 }
 
