@@ -15,7 +15,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 fn main() -> ExitCode {
     let outcome = Options::parse(std::env::args_os().skip(1)).and_then(|options| match options {
         Some(options) => run(&options),
-        None => Ok(print!("{USAGE}")).map(|()| true),
+        None => {
+            print!("{USAGE}");
+            Ok(true)
+        }
     });
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
