@@ -1,6 +1,6 @@
 //! The tests in `expected.toml`, which do not pass for a known reason.
 
-use crate::execute::Verdict;
+use crate::execute::{Record, Verdict};
 use crate::suites::matches;
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -19,6 +19,9 @@ struct File {
 struct Entry {
     cause: String,
     tests: Vec<String>,
+    /// The suite reports a pass, although the test returns before it checks anything.
+    #[serde(default)]
+    idle: bool,
     /// The one kind of device that it holds for; by default all.
     device: Option<String>,
 }
@@ -36,14 +39,27 @@ pub fn for_device(kind: &str) -> Result<Expected> {
 }
 
 impl Expected {
+    fn entry(&self, path: &str) -> Option<&(Verdict, Entry)> {
+        self.0
+            .iter()
+            .find(|(_, entry)| entry.tests.iter().any(|pattern| matches(pattern, path)))
+    }
+
     /// The verdict that a test should get, and why if that is not a pass.
     pub fn of(&self, path: &str) -> (Verdict, &str) {
-        let listed =
-            |(_, entry): &&(_, Entry)| entry.tests.iter().any(|pattern| matches(pattern, path));
-        let found = self.0.iter().find(listed);
-        found.map_or((Verdict::Pass, ""), |(verdict, entry)| {
-            (*verdict, &entry.cause)
-        })
+        self.entry(path)
+            .map_or((Verdict::Pass, ""), |(verdict, entry)| {
+                (*verdict, &entry.cause)
+            })
+    }
+
+    /// Counts the pass of an idle test as a skip.
+    pub fn correct(&self, path: &str, mut record: Record) -> Record {
+        if record.verdict == Verdict::Pass && self.entry(path).is_some_and(|(_, entry)| entry.idle)
+        {
+            record.verdict = Verdict::Skip;
+        }
+        record
     }
 }
 

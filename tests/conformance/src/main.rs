@@ -50,7 +50,13 @@ fn run(options: &Options) -> Result<bool> {
     }
     let results: Vec<_> = tests
         .iter()
-        .map(|test| (test, test.record(options)))
+        .map(|test| {
+            (
+                test,
+                test.record(options)
+                    .map(|record| expected.correct(&test.path(), record)),
+            )
+        })
         .collect();
     Ok(report::print(&results, &expected))
 }
