@@ -86,8 +86,9 @@ impl Test<'_> {
             let _ = fs::remove_file(stale);
         }
         let program = options.cts.join(&self.suite.program);
+        let name = (!self.suite.unnamed).then_some(&self.name);
         let start = Instant::now();
-        let child = duct::cmd(&program, self.suite.args.iter().chain([&self.name]))
+        let child = duct::cmd(&program, self.suite.args.iter().chain(name))
             // Some suites look for their data in the working directory.
             .dir(program.parent().unwrap_or(&options.cts))
             .env("CLR_DEVICES", &options.device)

@@ -14,6 +14,9 @@ pub struct Suite {
     /// What comes before the name of a test.
     #[serde(default)]
     pub args: Vec<String>,
+    /// The program lists one test, and passes without checking anything if it is given that name.
+    #[serde(default)]
+    pub unnamed: bool,
     /// Patterns for those of the program's tests that belong to the suite; by default all.
     only: Option<Vec<String>>,
 }
