@@ -6,15 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::stage::OPENCL_DRIVER;
 use crate::workspace::{Workspace, c_compiler};
 use crate::{process, tree};
 
 pub struct Shim {
     pub soname: String,
-    /// The list of exports, below the root of the checkout.
-    pub exports: &'static str,
-    /// What librocclr.so puts before each exported name.
-    pub prefix: &'static str,
+    /// Each list of exports, below the root of the checkout, with what librocclr.so puts before
+    /// its names.
+    lists: &'static [(&'static str, &'static str)],
+    has_version_nodes: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -23,14 +24,50 @@ struct Export<'a> {
     node: Option<&'a str>,
 }
 
+const OPENCL: &[(&str, &str)] = &[("opencl/exports.txt", "clr_opencl_")];
+const RTC: (&str, &str) = ("hipamd/exports/hiprtc.txt", "clr_hip_");
+const HIP_6: &[(&str, &str)] = &[("hipamd/exports/hip6.txt", "clr_hip6_"), RTC];
+const HIP_7: &[(&str, &str)] = &[
+    ("hipamd/exports/hip6.txt", "clr_hip_"),
+    ("hipamd/exports/hip7.txt", "clr_hip_"),
+];
+
 impl Shim {
-    /// The library's contents. A listed function that `core` does not export fails the link.
+    pub fn all() -> Vec<Self> {
+        let shim = |soname, lists, has_version_nodes| Self {
+            soname,
+            lists,
+            has_version_nodes,
+        };
+        let mut all = vec![shim(OPENCL_DRIVER.into(), OPENCL, true)];
+        for &major in rocclr_version::HIP_SONAMES {
+            let lists = if major == 6 { HIP_6 } else { HIP_7 };
+            all.push(shim(format!("libamdhip64.so.{major}"), lists, true));
+            all.push(shim(format!("libhiprtc.so.{major}"), &[RTC], false));
+        }
+        all
+    }
+
+    /// The library's contents. It has the listed functions that `core` exports.
     pub fn link(&self, workspace: &Workspace, core: &Path) -> Result<Vec<u8>> {
-        let list = tree::text(&workspace.root.join(self.exports))?;
-        let exports = parse(&list).context(self.exports)?;
+        let defined = duct::cmd!("nm", "-Dj", "--defined-only", core).read()?;
+        let defined: BTreeSet<_> = defined.lines().collect();
+        let read = |(path, _): &(&str, &str)| tree::text(&workspace.root.join(path));
+        let texts = self.lists.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let mut exports = Vec::new();
+        let mut code = String::from(PROLOGUE);
+        for (&(path, prefix), text) in self.lists.iter().zip(&texts) {
+            for Export { name, node } in parse(text).context(path)? {
+                if defined.contains(format!("{prefix}{name}").as_str()) {
+                    code += &jump(name, prefix);
+                    let node = node.filter(|_| self.has_version_nodes);
+                    exports.push(Export { name, node });
+                }
+            }
+        }
         let folder = workspace.scratch(&self.soname);
         tree::clear(&folder)?;
-        fs::write(folder.join("shim.s"), assembly(&exports, self.prefix))?;
+        fs::write(folder.join("shim.s"), code)?;
         fs::write(folder.join("shim.map"), version_script(&exports))?;
         let link = duct::cmd!(
             c_compiler(),
@@ -78,16 +115,14 @@ fn parse(list: &str) -> Result<Vec<Export<'_>>> {
     Ok(exports)
 }
 
+const PROLOGUE: &str = ".file \"shim.s\"\n.section .note.GNU-stack, \"\", @progbits\n.text\n";
+
 /// x86-64. A jump leaves every register and the stack alone, so one form fits all signatures.
-fn assembly(exports: &[Export], prefix: &str) -> String {
-    let function = |&Export { name, .. }| {
-        format!(
-            ".globl {name}\n.type {name}, @function\n.p2align 3\n{name}:\n.cfi_startproc\n\
-             jmp *{prefix}{name}@GOTPCREL(%rip)\n.cfi_endproc\n.size {name}, . - {name}\n"
-        )
-    };
-    let functions: String = exports.iter().map(function).collect();
-    format!(".file \"shim.s\"\n.section .note.GNU-stack, \"\", @progbits\n.text\n{functions}")
+fn jump(name: &str, prefix: &str) -> String {
+    format!(
+        ".globl {name}\n.type {name}, @function\n.p2align 3\n{name}:\n.cfi_startproc\n\
+         jmp *{prefix}{name}@GOTPCREL(%rip)\n.cfi_endproc\n.size {name}, . - {name}\n"
+    )
 }
 
 fn version_script(exports: &[Export]) -> String {

@@ -102,19 +102,12 @@ fn libraries(workspace: &Workspace) -> Result<Tree> {
     let mut libraries = Tree::default();
     libraries.add("librocclr.so", Entry::Data(tree::contents(&core)?));
 
-    let opencl = Shim {
-        soname: OPENCL_DRIVER.into(),
-        exports: "opencl/exports.txt",
-        prefix: "clr_opencl_",
-    };
-    let hip = rocclr_version::HIP_SONAMES.iter().map(|major| Shim {
-        soname: format!("libamdhip64.so.{major}"),
-        exports: "hipamd/exports.txt",
-        prefix: "clr_hip_",
-    });
-    let newest = hip.clone().next_back().context("hip.sonames is empty")?;
-    libraries.add("libamdhip64.so", Entry::Link(newest.soname.into()));
-    for shim in hip.chain([opencl]) {
+    let newest = rocclr_version::HIP_SONAMES.last();
+    let newest = newest.context("hip.sonames is empty")?;
+    for name in ["libamdhip64.so", "libhiprtc.so"] {
+        libraries.add(name, Entry::Link(format!("{name}.{newest}").into()));
+    }
+    for shim in Shim::all() {
         libraries.add(&shim.soname, Entry::Data(shim.link(workspace, &core)?));
     }
     Ok(libraries)

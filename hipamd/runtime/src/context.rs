@@ -1,7 +1,7 @@
 //! What HIP keeps for one device: its streams, loaded programs, flags and failure.
 
+use crate::code::registry::Loaded;
 use crate::error::{Code, Result};
-use crate::registry::Loaded;
 use crate::stream::Stream;
 use crate::{process, thread};
 use parking_lot::{Mutex, RwLock};

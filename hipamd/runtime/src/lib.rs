@@ -1,32 +1,26 @@
 //! The HIP runtime. It validates calls and translates them for the core.
 //!
-//! Each module declares its C functions with `entry_points!` and holds their handlers. To add a
-//! function, declare it there, in `hipamd/exports.txt` and in `hip_runtime_api.h`; a test compares
-//! the three.
+//! Each module declares its C functions with `entry_points!` and holds their handlers. The same
+//! functions are listed in `hipamd/exports` and declared in `hipamd/include/hip/api`; a test
+//! compares the three.
 
 #[macro_use]
 mod boundary;
 
-mod allocation;
+mod array;
+mod code;
 mod context;
 mod copy;
 mod device;
 mod error;
-mod event;
-mod fill;
-mod function;
-mod launch;
+mod graph;
+mod interop;
+mod kernel;
 mod log;
-mod module;
-mod occupancy;
-mod ordered_allocation;
-mod peer;
-mod pitched;
-mod pointer;
+mod memory;
 mod process;
-mod properties;
-mod ranges;
-mod registry;
+mod rtc;
 mod settings;
 mod stream;
+mod texture;
 mod thread;

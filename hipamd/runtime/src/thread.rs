@@ -10,6 +10,7 @@ thread_local! {
     static LAST_ERROR: Cell<Code> = const { Cell::new(Code::SUCCESS) };
     static DEVICE: Cell<i32> = const { Cell::new(0) };
     static OWN_STREAM: Cell<bool> = const { Cell::new(false) };
+    static HIP6: Cell<bool> = const { Cell::new(false) };
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -41,6 +42,16 @@ pub fn with_own_stream<T>(handler: impl FnOnce() -> T) -> T {
 
 pub fn uses_own_stream() -> bool {
     OWN_STREAM.get()
+}
+
+/// Runs a call that came through libamdhip64.so.6.
+pub fn as_hip6<T>(handler: impl FnOnce() -> T) -> T {
+    with_flag(&HIP6, handler)
+}
+
+/// Whether the caller expects the behaviour of HIP 6, where that differs from HIP 7's.
+pub fn is_hip6() -> bool {
+    HIP6.get()
 }
 
 /// Runs one of the application's callbacks.

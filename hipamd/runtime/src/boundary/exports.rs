@@ -1,38 +1,42 @@
-//! Keeps the declarations, the list of exports and the header in step.
+//! Keeps the declarations, the lists of exports and the headers in step.
 
-use crate::*;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
-fn declared() -> BTreeMap<&'static str, usize> {
-    let modules = [
-        allocation::DECLARED,
-        copy::DECLARED,
-        device::DECLARED,
-        error::DECLARED,
-        event::DECLARED,
-        fill::DECLARED,
-        function::DECLARED,
-        launch::DECLARED,
-        module::DECLARED,
-        occupancy::DECLARED,
-        ordered_allocation::DECLARED,
-        peer::DECLARED,
-        pointer::DECLARED,
-        properties::DECLARED,
-        registry::DECLARED,
-        stream::DECLARED,
-    ];
-    modules.concat().into_iter().collect()
+/// A function of `entry_points!`.
+pub struct Declared {
+    pub name: &'static str,
+    pub arity: usize,
 }
 
-/// The name and the number of parameters of each function in the header, twins included.
+inventory::collect!(Declared);
+
+fn declared() -> BTreeMap<&'static str, usize> {
+    let all = inventory::iter::<Declared>.into_iter();
+    all.map(|function| (function.name, function.arity))
+        .collect()
+}
+
+/// The text of every file in a folder of `hipamd`.
+fn folder(path: &str) -> String {
+    let files = fs::read_dir(format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    files
+        .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect()
+}
+
+/// The name and the number of parameters of each C function in the headers, twins included.
 fn prototypes() -> BTreeMap<String, usize> {
-    let header = include_str!("../../../include/hip/hip_runtime_api.h");
+    let headers = folder("include/hip/api");
     let mut found = BTreeMap::new();
-    for start in ["\nhipError_t ", "\nconst char* "] {
-        for rest in header.split(start).skip(1) {
-            let (name, rest) = rest.split_once('(').unwrap();
-            let (rest, _) = rest.split_once(';').unwrap();
+    for section in headers.split("\n__CLR_BEGIN_API\n").skip(1) {
+        let (section, _) = section.split_once("\n__CLR_END_API").unwrap();
+        let is_code = |line: &&str| !line.starts_with('#');
+        let section: String = section.lines().filter(is_code).collect();
+        let after_comment = |part| str::split_once(part, "*/").map_or(part, |(_, code)| code);
+        let section: String = section.split("/*").map(after_comment).collect();
+        for (start, rest) in section.split(';').filter_map(|text| text.split_once('(')) {
+            let name = start.rsplit([' ', '*']).next().unwrap();
             let arity = if rest == "void)" {
                 0
             } else {
@@ -49,22 +53,26 @@ fn prototypes() -> BTreeMap<String, usize> {
 }
 
 #[test]
-fn exactly_the_declared_functions_are_exported() {
-    let lines = include_str!("../../../exports.txt").lines();
-    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let exported: BTreeSet<_> = lines
-        .map(|line| line.split_once("@@hip_").unwrap().0)
+fn every_declared_function_is_exported() {
+    let lists = folder("exports");
+    let exported: BTreeSet<_> = lists
+        .lines()
+        .filter_map(|line| Some(line.split_once("@@")?.0))
         .collect();
-    assert_eq!(exported, declared().into_keys().collect());
+    let missing: Vec<_> = declared()
+        .into_keys()
+        .filter(|name| !exported.contains(name))
+        .collect();
+    assert_eq!(missing, [""; 0]);
 }
 
 #[test]
-fn the_header_has_every_function_that_programs_call() {
-    let mut declared = declared();
-    // Only clang's generated code calls these.
-    declared.retain(|name, _| registry::DECLARED.iter().all(|(other, _)| other != name));
-    let declared = declared
-        .into_iter()
-        .map(|(name, arity)| (name.to_owned(), arity));
-    assert_eq!(prototypes(), declared.collect());
+fn the_headers_agree_with_the_declarations() {
+    let declared = declared();
+    for (name, arity) in prototypes() {
+        assert!(
+            declared.get(name.as_str()).is_none_or(|&own| own == arity),
+            "{name}"
+        );
+    }
 }

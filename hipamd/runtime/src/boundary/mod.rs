@@ -2,7 +2,7 @@
 
 mod arguments;
 #[cfg(test)]
-mod exports;
+pub mod exports;
 #[macro_use]
 mod handle;
 
@@ -20,25 +20,36 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// The handler gives a `Result<()>`, which the function returns as a `hipError_t`. With `-> TYPE`
 /// it gives a `Result<TYPE>`, and the function returns the type's default for an error.
 /// `NAME | TWIN` adds a twin in which the null stream is the thread's own.
+///
+/// libamdhip64.so.6 enters each function through a second symbol, which tells the handler so.
 macro_rules! entry_points {
     (@function $name:ident ($($argument:ident: $type:ty),* $(,)?) -> $reply:ty => $body:expr) => {
-        #[unsafe(export_name = concat!("clr_hip_", stringify!($name)))]
-        #[allow(non_snake_case)]
-        unsafe extern "C" fn $name($($argument: $type),*) -> $reply {
-            let arguments: &[&dyn std::fmt::Debug] = &[$(&$argument),*];
-            $crate::boundary::call(stringify!($name), arguments, || $body).unwrap_or_default()
-        }
+        entry_points!(@symbols $name ($($argument: $type),*) $reply, $body, std::result::Result::unwrap_or_default);
     };
     (@function $name:ident ($($argument:ident: $type:ty),* $(,)?) => $body:expr) => {
-        #[unsafe(export_name = concat!("clr_hip_", stringify!($name)))]
-        #[allow(non_snake_case)]
-        unsafe extern "C" fn $name($($argument: $type),*) -> $crate::error::Code {
-            let arguments: &[&dyn std::fmt::Debug] = &[$(&$argument),*];
-            $crate::boundary::call(stringify!($name), arguments, || $body).into()
-        }
+        entry_points!(@symbols $name ($($argument: $type),*) $crate::error::Code, $body, Into::into);
     };
-    (@arity ($($argument:ident: $type:ty),* $(,)?)) => {
-        <[&str]>::len(&[$(stringify!($argument)),*])
+    (@symbols $name:ident ($($argument:ident: $type:ty),*) $reply:ty, $body:expr, $finish:expr) => {
+        const _: () = {
+            #[unsafe(export_name = concat!("clr_hip_", stringify!($name)))]
+            #[inline(never)]
+            unsafe extern "C" fn hip7_entry($($argument: $type),*) -> $reply {
+                let arguments: &[&dyn std::fmt::Debug] = &[$(&$argument),*];
+                $finish($crate::boundary::call(stringify!($name), arguments, || $body))
+            }
+
+            #[unsafe(export_name = concat!("clr_hip6_", stringify!($name)))]
+            unsafe extern "C" fn hip6_entry($($argument: $type),*) -> $reply {
+                // SAFETY: both symbols ask the same of their caller.
+                $crate::thread::as_hip6(|| unsafe { hip7_entry($($argument),*) })
+            }
+
+            #[cfg(test)]
+            inventory::submit!($crate::boundary::exports::Declared {
+                name: stringify!($name),
+                arity: <[&str]>::len(&[$(stringify!($argument)),*]),
+            });
+        };
     };
     ($($name:ident $(| $twin:ident)? ($($parameters:tt)*) $(-> $reply:ty)? => $body:expr;)*) => {
         entry_points!(@all $($name [$($twin)?] ($($parameters)*) [$($reply)?] $body;)*);
@@ -48,13 +59,6 @@ macro_rules! entry_points {
             entry_points!(@function $name $parameters $(-> $reply)? => $body);
             $(entry_points!(@function $twin $parameters => $crate::thread::with_own_stream(|| $body));)?
         )*
-
-        /// The name and the number of parameters of each function declared here.
-        #[cfg(test)]
-        pub const DECLARED: &[(&str, usize)] = &[$(
-            (stringify!($name), entry_points!(@arity $parameters)),
-            $((stringify!($twin), entry_points!(@arity $parameters)),)?
-        )*];
     };
 }
 

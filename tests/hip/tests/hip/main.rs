@@ -2,11 +2,19 @@
 //!
 //! A compile takes seconds, so a test builds one program and runs all its cases.
 
+mod alloc;
 mod build_systems;
+mod copies;
+mod devices;
+mod graphs;
 mod hipcc;
 mod kernels;
+mod language;
 mod modules;
 mod process;
+mod rtc;
+mod textures;
+mod toolchain;
 
 use clr_test_support::{Program, Run, device_kinds};
 

@@ -1,12 +1,12 @@
 //! Launching kernels. Once a kernel has run, a launch of it allocates nothing here.
 
 use crate::boundary::{Dim3, Out, Pointer};
+use crate::code::module::FunctionId;
+use crate::code::registry;
 use crate::error::{Code, Result, check_flags};
-use crate::event::{self, EventId};
-use crate::function::max_dynamic_shared;
-use crate::module::FunctionId;
-use crate::registry;
+use crate::kernel::function::max_dynamic_shared;
 use crate::settings::SETTINGS;
+use crate::stream::event::{self, EventId};
 use crate::stream::{Stream, StreamId};
 use rocclr::{Command, Grid, Kernel, KernelInfo, Operation};
 use smallvec::{SmallVec, smallvec};

@@ -1,11 +1,14 @@
 //! Copies. Every variant becomes one [`Rows`], and differs only in its stream and waiting.
 
+pub mod fill;
+pub mod pitched;
+
 use crate::boundary::Pointer;
+use crate::code::registry;
 use crate::context::Context;
+use crate::copy::pitched::{Extent, PitchedPointer, Place};
 use crate::error::{Code, Result};
-use crate::pitched::{Extent, PitchedPointer, Place};
-use crate::ranges::{self, Block};
-use crate::registry;
+use crate::memory::ranges::{self, Block};
 use crate::settings::SETTINGS;
 use crate::stream::StreamId;
 use When::{After, Later, Now};

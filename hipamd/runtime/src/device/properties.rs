@@ -3,7 +3,7 @@
 use crate::boundary::Out;
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::occupancy;
+use crate::kernel::occupancy;
 use rocclr::{ALIGNMENT, DeviceInfo};
 use std::ffi::c_char;
 

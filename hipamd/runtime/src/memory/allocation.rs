@@ -2,9 +2,9 @@
 
 use crate::boundary::{Out, Pointer};
 use crate::context::Context;
+use crate::copy::pitched::{Extent, PitchedPointer};
 use crate::error::{Code, Result, check_flags};
-use crate::pitched::{Extent, PitchedPointer};
-use crate::ranges::{self, Block, Owner};
+use crate::memory::ranges::{self, Block, Owner};
 use crate::{process, thread};
 use rocclr::{ALIGNMENT, Allocation, MemoryKind};
 use std::sync::Arc;

@@ -3,10 +3,10 @@
 //! Memory is allocated at once, and a free is a marker that keeps it until the stream gets there.
 //! Until then the same stream may take it again, so a host that runs ahead piles up no memory.
 
-use crate::allocation::{hand_out, obtain, take_back};
 use crate::boundary::{Out, Pointer};
 use crate::error::Result;
-use crate::ranges;
+use crate::memory::allocation::{hand_out, obtain, take_back};
+use crate::memory::ranges;
 use crate::settings::Waits;
 use crate::stream::{Stream, StreamId};
 use parking_lot::Mutex;

@@ -1,11 +1,15 @@
 //! Starting the runtime, and choosing, synchronising and resetting devices.
 
+mod properties;
+
 use crate::boundary::{Object, Out};
+use crate::code::module;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::event::Event;
+use crate::memory::ranges;
 use crate::stream::Stream;
-use crate::{module, process, ranges, thread};
+use crate::stream::event::Event;
+use crate::{process, thread};
 use std::sync::atomic::Ordering::Relaxed;
 
 entry_points! {

@@ -1,10 +1,10 @@
 //! Questions about pointers and symbols.
 
 use crate::boundary::{Out, Pointer};
+use crate::code::registry;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::ranges::{self, Block};
-use crate::registry;
+use crate::memory::ranges::{self, Block};
 use rocclr::MemoryKind;
 
 entry_points! {

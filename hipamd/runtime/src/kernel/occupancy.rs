@@ -2,10 +2,10 @@
 //! other, so where the device does not tell a limit, the estimate is the lower one.
 
 use crate::boundary::{Out, Pointer};
+use crate::code::module::FunctionId;
+use crate::code::registry;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::module::FunctionId;
-use crate::registry;
 use rocclr::{DeviceInfo, Kernel, KernelLimits};
 
 entry_points! {

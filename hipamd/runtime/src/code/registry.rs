@@ -2,13 +2,14 @@
 //!
 //! Registering only notes addresses. A bundle is read when a device first needs something in it.
 
-use crate::allocation::{self, ATTACH_GLOBAL};
 use crate::boundary::{Handle, Out, Pointer, Text};
+use crate::code::module;
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::function::Wishes;
-use crate::ranges::{self, Block, Owner};
-use crate::{module, process};
+use crate::kernel::function::Wishes;
+use crate::memory::allocation::{self, ATTACH_GLOBAL};
+use crate::memory::ranges::{self, Block, Owner};
+use crate::process;
 use parking_lot::Mutex;
 use rocclr::{Kernel, MemoryKind, Program, Transfer};
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -1,9 +1,9 @@
 //! A kernel's attributes, and the wishes for caches and shared memory that no device here acts on.
 
 use crate::boundary::{Out, Pointer};
+use crate::code::registry;
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::registry;
 use rocclr::KernelInfo;
 
 entry_points! {

@@ -3,7 +3,8 @@
 use crate::boundary::{Handle, Object, Out, Pointer, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::{ranges, thread};
+use crate::memory::ranges;
+use crate::thread;
 use clr_hip_bundle::{Bundle, Error as BundleError};
 use parking_lot::Mutex;
 use rocclr::{Kernel, Program};

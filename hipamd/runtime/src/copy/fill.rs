@@ -3,9 +3,9 @@
 use crate::boundary::Pointer;
 use crate::context::Context;
 use crate::copy::When::{self, Later, Now};
+use crate::copy::pitched::{Extent, PitchedPointer, Place};
 use crate::error::{Code, Result};
-use crate::pitched::{Extent, PitchedPointer, Place};
-use crate::ranges;
+use crate::memory::ranges;
 use crate::settings::SETTINGS;
 use crate::stream::StreamId;
 use rocclr::{Command, Fill, MemoryKind, Operation};

@@ -1,9 +1,11 @@
 //! Streams: their order with the null stream, waiting for them, and host work on them.
 
+pub mod event;
+
 use crate::boundary::{Handle, Out, Pointer};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::ordered_allocation::Spares;
+use crate::memory::ordered_allocation::Spares;
 use crate::settings::Waits;
 use crate::{process, thread};
 use rocclr::{Command, Operation, Priority, Queue, QueueOptions, Tracking};

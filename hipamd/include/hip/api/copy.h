@@ -1,0 +1,89 @@
+/* Copies and fills. */
+#pragma once
+
+#include <hip/api/handles.h>
+#include <hip/driver_types.h>
+
+__CLR_BEGIN_API
+
+/* Copies */
+hipError_t hipMemcpy(void* to, const void* from, size_t size, hipMemcpyKind kind) __CLR_SPT(hipMemcpy);
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind kind,
+                          hipStream_t stream __CLR_OR(0)) __CLR_SPT(hipMemcpyAsync);
+hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size, hipMemcpyKind kind, hipStream_t stream);
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, const void* from, size_t size);
+hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size);
+hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t size);
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, const void* from, size_t size, hipStream_t stream);
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t stream);
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t stream);
+hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, hipMemcpyKind kind) __CLR_SPT(hipMemcpy2D);
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                            size_t height, hipMemcpyKind kind, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemcpy2DAsync);
+hipError_t hipMemcpy3D(const hipMemcpy3DParms* parameters) __CLR_SPT(hipMemcpy3D);
+hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* parameters, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemcpy3DAsync);
+hipError_t hipMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size);
+hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size,
+                              hipStream_t stream __CLR_OR(0));
+hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset __CLR_OR(0),
+                             hipMemcpyKind kind __CLR_OR(hipMemcpyHostToDevice)) __CLR_SPT(hipMemcpyToSymbol);
+hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset __CLR_OR(0),
+                               hipMemcpyKind kind __CLR_OR(hipMemcpyDeviceToHost)) __CLR_SPT(hipMemcpyFromSymbol);
+hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset,
+                                  hipMemcpyKind kind, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemcpyToSymbolAsync);
+hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
+                                    hipMemcpyKind kind, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemcpyFromSymbolAsync);
+
+/* Fills. The D8, D16 and D32 forms count elements, and the others bytes. */
+hipError_t hipMemset(void* to, int value, size_t size) __CLR_SPT(hipMemset);
+hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemsetAsync);
+hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) __CLR_SPT(hipMemset2D);
+hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                            hipStream_t stream __CLR_OR(0)) __CLR_SPT(hipMemset2DAsync);
+hipError_t hipMemset3D(hipPitchedPtr to, int value, hipExtent extent) __CLR_SPT(hipMemset3D);
+hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent extent, hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipMemset3DAsync);
+hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count);
+hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count);
+hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
+hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count, hipStream_t stream __CLR_OR(0));
+hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count, hipStream_t stream __CLR_OR(0));
+hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream __CLR_OR(0));
+
+__CLR_END_API
+
+#ifdef __cplusplus
+extern "C++" {
+
+template <typename T>
+inline hipError_t hipMemcpyToSymbol(const T& symbol, const void* from, size_t size, size_t offset = 0,
+                                    hipMemcpyKind kind = hipMemcpyHostToDevice) {
+    return hipMemcpyToSymbol((const void*)&symbol, from, size, offset, kind);
+}
+
+template <typename T>
+inline hipError_t hipMemcpyFromSymbol(void* to, const T& symbol, size_t size, size_t offset = 0,
+                                      hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+    return hipMemcpyFromSymbol(to, (const void*)&symbol, size, offset, kind);
+}
+
+template <typename T>
+inline hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* from, size_t size, size_t offset,
+                                         hipMemcpyKind kind, hipStream_t stream = 0) {
+    return hipMemcpyToSymbolAsync((const void*)&symbol, from, size, offset, kind, stream);
+}
+
+template <typename T>
+inline hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, size_t size, size_t offset,
+                                           hipMemcpyKind kind, hipStream_t stream = 0) {
+    return hipMemcpyFromSymbolAsync(to, (const void*)&symbol, size, offset, kind, stream);
+}
+
+}
+#endif

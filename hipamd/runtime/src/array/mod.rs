@@ -1,0 +1,1 @@
+//! Arrays, which textures and surfaces read.

@@ -1,0 +1,1 @@
+//! Graphs, and capturing streams into them.

@@ -1,0 +1,1 @@
+//! hipRTC: compiling at run time.

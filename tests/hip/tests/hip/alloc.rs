@@ -1,0 +1,1 @@
+//! Allocation, pools, virtual memory and IPC.
