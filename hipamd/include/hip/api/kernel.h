@@ -1,8 +1,9 @@
 /* Launching kernels, and asking about them. */
 #pragma once
 
-#include <hip/api/handles.h>
+#include <hip/api/attributes.h>
 #include <hip/api/device.h>
+#include <hip/driver_types.h>
 
 typedef struct hipFuncAttributes {
     int binaryVersion, cacheModeCA;
@@ -16,6 +17,39 @@ typedef enum hipFuncAttribute {
     hipFuncAttributePreferredSharedMemoryCarveout = 9,
     hipFuncAttributeMax = 10
 } hipFuncAttribute;
+
+typedef struct hipLaunchParams_t {
+    void* func;
+    dim3 gridDim, blockDim;
+    void** args;
+    size_t sharedMem;
+    hipStream_t stream;
+} hipLaunchParams;
+
+typedef struct hipFunctionLaunchParams_t {
+    hipFunction_t function;
+    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+    hipStream_t hStream;
+    void** kernelParams;
+} hipFunctionLaunchParams;
+
+typedef struct hipLaunchConfig_st {
+    dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    hipStream_t stream;
+    hipLaunchAttribute* attrs;
+    unsigned numAttrs;
+} hipLaunchConfig_t;
+
+typedef struct HIP_LAUNCH_CONFIG_st {
+    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+    hipStream_t hStream;
+    hipLaunchAttribute* attrs;
+    unsigned numAttrs;
+} HIP_LAUNCH_CONFIG;
+
+#define hipCooperativeLaunchMultiDeviceNoPreSync 0x1
+#define hipCooperativeLaunchMultiDeviceNoPostSync 0x2
 
 #define hipOccupancyDefault 0x0
 #define hipOccupancyDisableCachingOverride 0x1
@@ -41,15 +75,31 @@ hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared __CLR
 hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hipStream_t* stream);
 hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                            size_t shared __CLR_OR(0), hipStream_t stream __CLR_OR(0)) __CLR_SPT(hipLaunchKernel);
-#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
 hipError_t hipLaunchKernel_spt(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,
                                hipStream_t stream);
-#endif
+
+/* Other ways to launch */
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* configuration, const void* kernel, void** arguments);
+hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                      unsigned shared __CLR_OR(0), hipStream_t stream __CLR_OR(0))
+    __CLR_SPT(hipLaunchCooperativeKernel);
+hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams* launches, int count, unsigned flags __CLR_OR(0));
+hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* launches, int count, unsigned flags __CLR_OR(0));
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared __CLR_OR(0), hipStream_t stream __CLR_OR(0));
+hipError_t hipSetupArgument(const void* value, size_t size, size_t offset);
+hipError_t hipLaunchByPtr(const void* kernel);
 
 /* Kernels of modules */
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                                  hipStream_t stream, void** arguments, void** extra);
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* configuration, hipFunction_t function, void** arguments,
+                                void** extra);
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                                            hipStream_t stream, void** arguments);
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams* launches, unsigned count, unsigned flags);
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function);
 /* In these two, `x`, `y` and `z` count threads and not blocks. */
 hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t x, uint32_t y, uint32_t z, uint32_t block_x,
                                     uint32_t block_y, uint32_t block_z, size_t shared, hipStream_t stream,
@@ -65,6 +115,7 @@ hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block,
                                                                  size_t shared, unsigned flags __CLR_OR(0));
 hipError_t hipOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* kernel, size_t shared, int limit);
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void* kernel, int blocks, int block);
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int block,
                                                               size_t shared);
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, hipFunction_t function, int block,
@@ -77,6 +128,32 @@ __CLR_END_API
 
 #ifdef __cplusplus
 extern "C++" {
+
+/* Converts the arguments to the kernel's parameters, as a call does, and passes a list of their addresses on. */
+template <typename... Parameters> struct __clr_parameters {
+    template <typename Launch> static hipError_t pass(Launch launch, Parameters... values) {
+        void* list[] = {(void*)__builtin_addressof(values)..., nullptr};
+        return launch(list);
+    }
+};
+
+template <typename... Parameters, typename... Arguments>
+inline hipError_t hipLaunchKernelEx(const hipLaunchConfig_t* configuration, void (*kernel)(Parameters...),
+                                    Arguments&&... arguments) {
+    auto launch = [=](void** list) { return hipLaunchKernelExC(configuration, (const void*)kernel, list); };
+    return __clr_parameters<Parameters...>::pass(launch, static_cast<Arguments&&>(arguments)...);
+}
+
+template <typename Kernel>
+inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 block, void** arguments, unsigned shared = 0,
+                                             hipStream_t stream = 0) {
+    return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared, stream);
+}
+
+template <typename Kernel>
+inline hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* shared, Kernel kernel, int blocks, int block) {
+    return hipOccupancyAvailableDynamicSMemPerBlock(shared, (const void*)kernel, blocks, block);
+}
 
 template <typename Kernel>
 inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Kernel kernel, int block,

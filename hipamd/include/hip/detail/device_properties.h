@@ -6,6 +6,7 @@
 /* The suffix names the layout, which dates from HIP 6.0. */
 #define hipDeviceProp_t hipDeviceProp_tR0600
 #define hipGetDeviceProperties hipGetDevicePropertiesR0600
+#define hipChooseDevice hipChooseDeviceR0600
 
 typedef struct hipUUID_t {
     char bytes[16];
@@ -24,6 +25,17 @@ enum hipComputeMode {
     hipComputeModeExclusive = 1,
     hipComputeModeProhibited = 2,
     hipComputeModeExclusiveProcess = 3
+};
+
+enum hipFlushGPUDirectRDMAWritesOptions {
+    hipFlushGPUDirectRDMAWritesOptionHost = 1,
+    hipFlushGPUDirectRDMAWritesOptionMemOps = 2
+};
+
+enum hipGPUDirectRDMAWritesOrdering {
+    hipGPUDirectRDMAWritesOrderingNone = 0,
+    hipGPUDirectRDMAWritesOrderingOwner = 100,
+    hipGPUDirectRDMAWritesOrderingAllDevices = 200
 };
 
 /* Clock rates are in kHz and sizes in bytes. A feature or figure that a device lacks is zero. */
