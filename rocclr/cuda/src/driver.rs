@@ -3,6 +3,7 @@
 use crate::status::Status;
 use libloading::Library;
 use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
 
 /// The driver's soname.
 pub const LIBRARY: &str = "libcuda.so.1";
@@ -81,7 +82,9 @@ pub enum DeviceAttribute {
     Minor = 76,
     PageableMemoryAccess = 88,
     ConcurrentManagedAccess = 89,
+    CooperativeLaunch = 95,
     MaxSharedPerBlock = 97,
+    VirtualMemory = 102,
 }
 
 /// `CUfunction_attribute`.
@@ -107,12 +110,13 @@ macro_rules! functions {
     ($($field:ident = $symbol:ident($($parameter:ty),*);)*) => {
         /// The driver's functions. The library stays loaded until the process ends.
         pub struct Driver {
+            library: &'static Library,
             $(pub $field: unsafe extern "C" fn($($parameter),*) -> Status,)*
         }
 
         impl Driver {
             fn bind(library: &'static Library) -> Result<Self, LoadError> {
-                Ok(Self {$(
+                Ok(Self {library, $(
                     // SAFETY: the field's type is the function's documented prototype.
                     $field: *unsafe { library.get(stringify!($symbol).as_bytes()) }
                         .map_err(|_| LoadError::Symbol(stringify!($symbol)))?,
@@ -121,6 +125,25 @@ macro_rules! functions {
         }
     };
 }
+
+/// Declares functions that a driver may lack, each bound at its first use. In any file,
+/// `optional_functions! { name = cuSymbol(TYPES); }` lets one call `name(&driver)?(ARGUMENTS)`.
+#[allow(unused_macros)]
+macro_rules! optional_functions {
+    ($($name:ident = $symbol:ident($($parameter:ty),*);)*) => {$(
+        fn $name(
+            driver: &$crate::driver::Driver,
+        ) -> rocclr_core::Result<unsafe extern "C" fn($($parameter),*) -> $crate::status::Status> {
+            type Function = unsafe extern "C" fn($($parameter),*) -> $crate::status::Status;
+            static BOUND: std::sync::OnceLock<Option<Function>> = std::sync::OnceLock::new();
+            // SAFETY: the type is the function's documented prototype.
+            unsafe { driver.bind_late(&BOUND, stringify!($symbol)) }
+        }
+    )*};
+}
+
+#[allow(unused_imports)]
+pub(crate) use optional_functions;
 
 functions! {
     init = cuInit(c_uint);
@@ -185,5 +208,24 @@ impl Driver {
         };
         let library = library.map_err(|error| LoadError::Library(error.to_string()))?;
         Self::bind(Box::leak(Box::new(library)))
+    }
+
+    /// The function `symbol`, which is looked up only if `bound` is not set yet.
+    ///
+    /// # Safety
+    /// `F` is its prototype.
+    pub unsafe fn bind_late<F: Copy>(
+        &self,
+        bound: &OnceLock<Option<F>>,
+        symbol: &str,
+    ) -> rocclr_core::Result<F> {
+        // SAFETY: passed on from the caller.
+        let find = || Some(*unsafe { self.library.get::<F>(symbol.as_bytes()) }.ok()?);
+        let lacks = || {
+            rocclr_core::Error::Unsupported(format!(
+                "the NVIDIA driver is too old: it lacks {symbol}"
+            ))
+        };
+        bound.get_or_init(find).ok_or_else(lacks)
     }
 }
