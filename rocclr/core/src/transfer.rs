@@ -25,6 +25,11 @@ impl Region {
     pub fn row(&self, row: usize, slice: usize) -> Address {
         self.address + (row * self.row_pitch + slice * self.slice_pitch) as Address
     }
+
+    /// Whether a box here has no gaps.
+    pub fn is_contiguous(&self, [width, rows, slices]: [usize; 3]) -> bool {
+        (rows == 1 || self.row_pitch == width) && (slices == 1 || self.slice_pitch == width * rows)
+    }
 }
 
 /// A copy.
@@ -47,6 +52,25 @@ impl Transfer {
             pageable,
         }
     }
+
+    /// The same copy as a single row, if neither side has gaps.
+    pub fn merged(self) -> Self {
+        let Self {
+            source,
+            target,
+            extent,
+            pageable,
+        } = self;
+        match !extent.contains(&0) && source.is_contiguous(extent) && target.is_contiguous(extent) {
+            true => Self::linear(
+                source.address,
+                target.address,
+                extent.iter().product(),
+                pageable,
+            ),
+            false => self,
+        }
+    }
 }
 
 /// Repeats a pattern along each row of a region.
@@ -65,6 +89,18 @@ impl Fill {
             target: Region::linear(target, size),
             extent: [size, 1, 1],
             pattern: pattern.into(),
+        }
+    }
+
+    /// The same fill as a single row, if it has no gaps.
+    pub fn merged(self) -> Self {
+        match !self.extent.contains(&0) && self.target.is_contiguous(self.extent) {
+            true => Self::linear(
+                self.target.address,
+                self.extent.iter().product(),
+                &self.pattern,
+            ),
+            false => self,
         }
     }
 }

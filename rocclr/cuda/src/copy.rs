@@ -10,7 +10,7 @@ use rocclr_core::{Region, Result, Transfer};
 pub unsafe fn start(gpu: &Current, stream: CuStream, transfer: &Transfer) -> Result<()> {
     let Transfer { source, target, .. } = transfer;
     let extent @ [width, rows, slices] = transfer.extent;
-    if is_contiguous(source, extent) && is_contiguous(target, extent) {
+    if source.is_contiguous(extent) && target.is_contiguous(extent) {
         let size = width * rows * slices;
         // SAFETY: passed on from the caller.
         return gpu.check(unsafe { (gpu.copy)(target.address, source.address, size, stream) });
@@ -25,11 +25,6 @@ pub unsafe fn start(gpu: &Current, stream: CuStream, transfer: &Transfer) -> Res
     }
     // SAFETY: each part lies within the whole.
     parts(transfer).try_for_each(|part| unsafe { start(gpu, stream, &part) })
-}
-
-/// Whether the box has no gaps.
-pub fn is_contiguous(region: &Region, [width, rows, slices]: [usize; 3]) -> bool {
-    (rows == 1 || region.row_pitch == width) && (slices == 1 || region.slice_pitch == width * rows)
 }
 
 /// The region as the driver describes it, where slices are a whole number of rows apart.

@@ -1,7 +1,6 @@
 //! Fills. The driver does runs of one byte; a kernel does the rest.
 
 use crate::context::Current;
-use crate::copy::is_contiguous;
 use crate::driver::{CuFunction, CuStream};
 use crate::module::{self, Dispatch};
 use parking_lot::Mutex;
@@ -34,7 +33,7 @@ impl FillKernel {
 /// The region stays valid until the stream has passed the fill.
 pub unsafe fn start(gpu: &Current, stream: CuStream, fill: &Fill) -> Result<()> {
     let (target, pattern) = (&fill.target, &fill.pattern);
-    let [width, rows, slices] = match is_contiguous(target, fill.extent) {
+    let [width, rows, slices] = match target.is_contiguous(fill.extent) {
         true => [fill.extent.iter().product(), 1, 1],
         false => fill.extent,
     };
