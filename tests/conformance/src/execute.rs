@@ -1,11 +1,10 @@
 //! Runs one test, and keeps its verdict and its log.
 
 use crate::options::Options;
-use crate::suites::Suite;
 use anyhow::{Context, Result};
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::ExitStatus;
 use std::time::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,25 +14,22 @@ pub enum Verdict {
     Fail,
     Crash,
     Hang,
+    /// The suite's own authors have disabled it.
+    Off,
 }
 
 impl Verdict {
-    pub const ALL: [Self; 5] = [Self::Pass, Self::Skip, Self::Fail, Self::Crash, Self::Hang];
+    pub const ALL: [Self; 6] = [
+        Self::Pass,
+        Self::Skip,
+        Self::Fail,
+        Self::Crash,
+        Self::Hang,
+        Self::Off,
+    ];
 
     pub fn word(self) -> &'static str {
-        ["pass", "skip", "fail", "crash", "hang"][self as usize]
-    }
-
-    /// `results` is the JSON that the suite writes, with a line for each test that it ran.
-    fn of(status: ExitStatus, results: &str) -> Self {
-        let has = |word: &str| results.contains(&format!("\": \"{word}\""));
-        match status.code() {
-            None => Self::Crash,
-            Some(0) if has("fail") => Self::Fail,
-            Some(0) if has("pass") => Self::Pass,
-            Some(0) if has("skip") => Self::Skip,
-            Some(_) => Self::Fail,
-        }
+        ["pass", "skip", "fail", "crash", "hang", "off"][self as usize]
     }
 }
 
@@ -43,24 +39,29 @@ pub struct Record {
     pub seconds: f64,
 }
 
-pub struct Test<'a> {
-    pub suite_name: &'a str,
-    pub suite: &'a Suite,
+#[derive(Clone)]
+pub struct Test {
+    pub suite: String,
     pub name: String,
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    pub directory: PathBuf,
+    /// The verdict after a clean exit, from the log and the file of results.
+    pub judge: fn(&str, &str) -> Verdict,
 }
 
-impl Test<'_> {
+impl Test {
     pub fn path(&self) -> String {
-        format!("{}/{}", self.suite_name, self.name)
+        format!("{}/{}", self.suite, self.name)
     }
 
     fn folder(&self, options: &Options) -> PathBuf {
-        options.results.join(&options.device).join(self.suite_name)
+        options.results.join(&options.device).join(&self.suite)
     }
 
     fn file(&self, options: &Options, extension: &str) -> PathBuf {
         self.folder(options)
-            .join(format!("{}.{extension}", self.name))
+            .join(format!("{}.{extension}", self.name.replace('/', "_")))
     }
 
     /// The verdict of its last run.
@@ -85,48 +86,37 @@ impl Test<'_> {
             // There is none before the first run.
             let _ = fs::remove_file(stale);
         }
-        let program = options.cts.join(&self.suite.program);
-        let name = (!self.suite.unnamed).then_some(&self.name);
         let start = Instant::now();
-        let child = duct::cmd(&program, self.suite.args.iter().chain(name))
-            // Some suites look for their data in the working directory.
-            .dir(program.parent().unwrap_or(&options.cts))
+        let child = duct::cmd(&self.program, &self.args)
+            .dir(&self.directory)
             .env("CLR_DEVICES", &options.device)
             .env("CL_CONFORMANCE_RESULTS_FILENAME", &json)
+            .before_spawn(|command| {
+                command.process_group(0);
+                Ok(())
+            })
             .stdin_null()
             .stderr_to_stdout()
-            .stdout_path(log)
+            .stdout_path(&log)
             .unchecked()
             .start()
-            .with_context(|| format!("cannot start {}", program.display()))?;
-        let verdict = match child.wait_timeout(options.timeout)? {
-            Some(output) => {
-                Verdict::of(output.status, &fs::read_to_string(json).unwrap_or_default())
+            .with_context(|| format!("cannot start {}", self.program.display()))?;
+        let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+        let verdict = match child
+            .wait_timeout(options.timeout)?
+            .map(|output| output.status.code())
+        {
+            Some(Some(0)) => (self.judge)(&text(&log), &text(&json)),
+            Some(Some(_)) => Verdict::Fail,
+            Some(None) => Verdict::Crash,
+            None => {
+                // SAFETY: the group is the test's own, with the processes that it has forked.
+                unsafe { libc::killpg(child.pids()[0] as i32, libc::SIGKILL) };
+                child.wait().map(|_| Verdict::Hang)?
             }
-            None => child
-                .kill()
-                .and_then(|()| child.wait())
-                .map(|_| Verdict::Hang)?,
         };
         let seconds = start.elapsed().as_secs_f64();
         fs::write(stored, format!("{} {seconds:.1}\n", verdict.word()))?;
         Ok(Record { verdict, seconds })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::os::unix::process::ExitStatusExt;
-
-    #[test]
-    fn only_a_recorded_pass_with_a_clean_exit_is_a_pass() {
-        let of = |status, results| Verdict::of(ExitStatus::from_raw(status), results);
-        assert_eq!(of(0, r#""a": "pass""#), Verdict::Pass);
-        assert_eq!(of(0, r#""a": "skip""#), Verdict::Skip);
-        assert_eq!(of(0, r#""a": "pass", "b": "fail""#), Verdict::Fail);
-        assert_eq!(of(0, ""), Verdict::Fail);
-        assert_eq!(of(1 << 8, r#""a": "pass""#), Verdict::Fail);
-        assert_eq!(of(11, r#""a": "pass""#), Verdict::Crash);
     }
 }

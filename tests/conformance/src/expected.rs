@@ -1,7 +1,7 @@
-//! The tests in `expected.toml`, which do not pass for a known reason.
+//! The tests in `expected-*.toml`, which do not pass for a known reason.
 
 use crate::execute::{Record, Verdict};
-use crate::suites::matches;
+use crate::selection::matches;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
@@ -28,9 +28,13 @@ struct Entry {
 
 pub struct Expected(Vec<(Verdict, Entry)>);
 
-pub fn for_device(kind: &str) -> Result<Expected> {
-    let file: File =
-        toml::from_str(include_str!("../expected.toml")).context("expected.toml is malformed")?;
+pub fn for_device(is_hip: bool, kind: &str) -> Result<Expected> {
+    let text = if is_hip {
+        include_str!("../expected-hip.toml")
+    } else {
+        include_str!("../expected-opencl.toml")
+    };
+    let file: File = toml::from_str(text).context("the list of expectations is malformed")?;
     let fails = file.fail.into_iter().map(|entry| (Verdict::Fail, entry));
     let entries = fails.chain(file.skip.into_iter().map(|entry| (Verdict::Skip, entry)));
     let applies =
@@ -67,9 +71,10 @@ impl Expected {
 mod tests {
     #[test]
     fn every_expectation_names_a_suite() {
-        let suites = crate::suites::all().unwrap();
+        let suites = crate::khronos::all().unwrap();
         for kind in ["cpu", "cuda"] {
-            for pattern in super::for_device(kind)
+            super::for_device(true, kind).unwrap();
+            for pattern in super::for_device(false, kind)
                 .unwrap()
                 .0
                 .iter()

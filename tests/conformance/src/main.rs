@@ -1,10 +1,12 @@
-//! Runs a build of the Khronos OpenCL test suite, one process for each test.
+//! Runs a build of OpenCL-CTS or hip-tests, one process for each test.
 
 mod execute;
 mod expected;
+mod hip;
+mod khronos;
 mod options;
 mod report;
-mod suites;
+mod selection;
 
 use anyhow::Result;
 use execute::{Record, Test, Verdict};
@@ -32,8 +34,19 @@ fn main() -> ExitCode {
 
 /// Whether every result is the expected one.
 fn run(options: &Options) -> Result<bool> {
-    let (suites, expected) = (suites::all()?, expected::for_device(&options.device)?);
-    let tests = suites::select(&suites, options)?;
+    let expected = expected::for_device(options.is_hip, &options.device)?;
+    let source = &options.source;
+    let tests = if options.is_hip {
+        selection::select(
+            &hip::suites(source)?,
+            |suite| hip::tests(suite, source),
+            options,
+        )?
+    } else {
+        let suites = khronos::all()?;
+        let names: Vec<_> = suites.keys().cloned().collect();
+        selection::select(&names, |suite| suites[suite].tests(suite, source), options)?
+    };
     if !options.report_only {
         let next = AtomicUsize::new(0);
         let work = || {
@@ -62,7 +75,8 @@ fn run(options: &Options) -> Result<bool> {
 }
 
 fn run_unless_settled(test: &Test, options: &Options) -> Result<()> {
-    let settled = |record: Record| matches!(record.verdict, Verdict::Pass | Verdict::Skip);
+    let settled =
+        |record: Record| matches!(record.verdict, Verdict::Pass | Verdict::Skip | Verdict::Off);
     if !(options.resume && test.record(options).is_some_and(settled)) {
         let Record { verdict, seconds } = test.run(options)?;
         eprintln!("{:5} {seconds:7.1} s  {}", verdict.word(), test.path());

@@ -7,22 +7,27 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub const USAGE: &str = "\
-Usage: cargo xtask conformance --cts DIR [OPTIONS] [SUITE[/TEST]...]
+Usage: cargo xtask conformance (--cts DIR | --hip-tests DIR) [OPTIONS] [SUITE[/TEST]...]
 
 Runs the named tests, or else all. A name may end in *.
 
 Options:
   --cts DIR          The folder test_conformance of a build of OpenCL-CTS
+  --hip-tests DIR    A folder with CTest's list for each folder of a build of hip-tests
   --device KIND      cpu (the default), cuda or hsa
   --results DIR      Where verdicts and logs go. Default: target/conformance
   --jobs N           Tests to run at a time. Default: 1
   --timeout SECONDS  After which a test counts as hung. Default: 3600
-  --resume           Keep the recorded passes and skips
+  --every N          Take only every Nth test of each suite
+  --resume           Keep the recorded verdicts that are no failures
   --report           Run nothing, and show the recorded verdicts
 ";
 
 pub struct Options {
-    pub cts: PathBuf,
+    /// What `--cts` or `--hip-tests` names.
+    pub source: PathBuf,
+    pub is_hip: bool,
+    pub every: usize,
     pub device: String,
     pub results: PathBuf,
     pub jobs: usize,
@@ -36,7 +41,9 @@ impl Options {
     /// Gives nothing if help is asked for.
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Option<Self>> {
         let mut options = Self {
-            cts: PathBuf::new(),
+            source: PathBuf::new(),
+            is_hip: false,
+            every: 1,
             device: "cpu".into(),
             results: "target/conformance".into(),
             jobs: 1,
@@ -48,7 +55,11 @@ impl Options {
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match argument {
-                Long("cts") => options.cts = parser.value()?.into(),
+                Long(name @ ("cts" | "hip-tests")) => {
+                    options.is_hip = name != "cts";
+                    options.source = parser.value()?.into();
+                }
+                Long("every") => options.every = parser.value()?.parse()?,
                 Long("device") => options.device = parser.value()?.string()?,
                 Long("results") => options.results = parser.value()?.into(),
                 Long("jobs") => options.jobs = parser.value()?.parse()?,
@@ -60,20 +71,23 @@ impl Options {
                 other => bail!(other.unexpected()),
             }
         }
-        ensure!(options.jobs > 0, "--jobs must be at least 1");
+        ensure!(
+            options.jobs > 0 && options.every > 0,
+            "--jobs and --every must be at least 1"
+        );
         ensure!(
             ["cpu", "cuda", "hsa"].contains(&&*options.device),
             "there is no kind of device `{}`",
             options.device
         );
         ensure!(
-            !options.cts.as_os_str().is_empty(),
-            "name the built suite with --cts"
+            !options.source.as_os_str().is_empty(),
+            "name the built suite with --cts or --hip-tests"
         );
-        options.cts = options
-            .cts
+        options.source = options
+            .source
             .canonicalize()
-            .with_context(|| format!("cannot open {}", options.cts.display()))?;
+            .with_context(|| format!("cannot open {}", options.source.display()))?;
         options.results = std::path::absolute(&options.results)?;
         Ok(Some(options))
     }

@@ -3,7 +3,7 @@
 use crate::execute::{Record, Test, Verdict};
 use crate::expected::Expected;
 
-type Row<'a> = (&'a Test<'a>, Option<Record>);
+type Row<'a> = (&'a Test, Option<Record>);
 
 fn print_row(name: &str, rows: &[Row]) {
     let count = |verdict| {
@@ -26,8 +26,8 @@ fn print_row(name: &str, rows: &[Row]) {
 pub fn print(rows: &[Row], expected: &Expected) -> bool {
     let heads = Verdict::ALL.map(|verdict| format!("{:>7}", verdict.word()));
     println!("{:32}{}  unrun  seconds", "suite", heads.concat());
-    for suite in rows.chunk_by(|one, other| one.0.suite_name == other.0.suite_name) {
-        print_row(suite[0].0.suite_name, suite);
+    for suite in rows.chunk_by(|one, other| one.0.suite == other.0.suite) {
+        print_row(&suite[0].0.suite, suite);
     }
     print_row("all", rows);
     let mut as_expected = true;
@@ -35,6 +35,9 @@ pub fn print(rows: &[Row], expected: &Expected) -> bool {
         let path = test.path();
         let (wanted, cause) = expected.of(&path);
         let got = record.map(|record| record.verdict);
+        if got == Some(Verdict::Off) {
+            continue;
+        }
         match got {
             Some(got) if got != wanted => println!("unexpected {}: {path}", got.word()),
             Some(Verdict::Fail) => println!("known failure: {path}: {cause}"),
