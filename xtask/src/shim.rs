@@ -26,7 +26,8 @@ struct Export<'a> {
 
 const OPENCL: &[(&str, &str)] = &[("opencl/exports.txt", "clr_opencl_")];
 const RTC: (&str, &str) = ("hipamd/exports/hiprtc.txt", "clr_hip_");
-const HIP_6: &[(&str, &str)] = &[("hipamd/exports/hip6.txt", "clr_hip6_"), RTC];
+const RTC_6: (&str, &str) = (RTC.0, "clr_hip6_");
+const HIP_6: &[(&str, &str)] = &[("hipamd/exports/hip6.txt", "clr_hip6_"), RTC_6];
 const HIP_7: &[(&str, &str)] = &[
     ("hipamd/exports/hip6.txt", "clr_hip_"),
     ("hipamd/exports/hip7.txt", "clr_hip_"),
@@ -41,9 +42,13 @@ impl Shim {
         };
         let mut all = vec![shim(OPENCL_DRIVER.into(), OPENCL, true)];
         for &major in rocclr_version::HIP_SONAMES {
-            let lists = if major == 6 { HIP_6 } else { HIP_7 };
+            let (lists, rtc) = if major == 6 {
+                (HIP_6, &[RTC_6])
+            } else {
+                (HIP_7, &[RTC])
+            };
             all.push(shim(format!("libamdhip64.so.{major}"), lists, true));
-            all.push(shim(format!("libhiprtc.so.{major}"), &[RTC], false));
+            all.push(shim(format!("libhiprtc.so.{major}"), rtc, false));
         }
         all
     }
@@ -60,9 +65,9 @@ impl Shim {
             for Export { name, node } in parse(text).context(path)? {
                 if defined.contains(format!("{prefix}{name}").as_str()) {
                     code += &jump(name, prefix);
-                    let node = node.filter(|_| self.has_version_nodes);
-                    exports.push(Export { name, node });
                 }
+                let node = node.filter(|_| self.has_version_nodes);
+                exports.push(Export { name, node });
             }
         }
         let folder = workspace.scratch(&self.soname);

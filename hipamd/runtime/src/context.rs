@@ -14,6 +14,8 @@ pub struct Context {
     pub device: &'static Device,
     /// From `hipSetDeviceFlags`.
     pub flags: AtomicU32,
+    /// How often the driver API has retained it.
+    pub users: AtomicU32,
     pub loaded: RwLock<Loaded>,
     /// Counts the commands of all blocking streams, so that the null stream sees new ones at once.
     pub blocking_commands: AtomicU64,
@@ -30,6 +32,7 @@ impl Context {
             ordinal,
             device,
             flags: AtomicU32::new(0),
+            users: AtomicU32::new(0),
             loaded: RwLock::default(),
             blocking_commands: AtomicU64::new(0),
             null_stream: OnceLock::new(),
@@ -62,6 +65,11 @@ impl Context {
     /// The null stream, if it has been used.
     pub fn started_null_stream(&self) -> Option<&Arc<Stream>> {
         self.null_stream.get()
+    }
+
+    /// Whether it has been given work or a stream.
+    pub fn is_used(&self) -> bool {
+        self.null_stream.get().is_some() || !self.streams.lock().is_empty()
     }
 
     pub fn add_stream(&self, stream: Arc<Stream>) {

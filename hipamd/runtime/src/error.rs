@@ -8,6 +8,7 @@ use std::fmt;
 entry_points! {
     hipGetLastError() -> Code => Ok(thread::take_last_error());
     hipPeekAtLastError() -> Code => Ok(thread::last_error());
+    hipExtGetLastError() -> Code => Ok(thread::take_last_result());
     hipGetErrorName(code: Code) -> Text => Ok(code.texts().unwrap_or(UNKNOWN)[0].into());
     hipGetErrorString(code: Code) -> Text => Ok(code.texts().unwrap_or(UNKNOWN)[1].into());
     hipDrvGetErrorName(code: Code, name: Out<Text>) =>

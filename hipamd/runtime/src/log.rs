@@ -1,10 +1,46 @@
-//! Messages for the user, and the log that `AMD_LOG_LEVEL` turns on.
+//! Messages for the user, and the log that `AMD_LOG_LEVEL` and `HIP_TRACE_API` turn on.
 
 use crate::error::Code;
 use crate::settings::SETTINGS;
 use parking_lot::Mutex;
 use std::fmt::{Arguments, Debug};
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+entry_points! {
+    hipProfilerStart() => pause(false);
+    hipProfilerStop() => pause(true);
+}
+
+static PAUSED: AtomicBool = AtomicBool::new(false);
+
+/// The bits of `HIP_TRACE_API` after the first, which stands for all calls, and a part of the name
+/// of each of their calls.
+const CLASSES: [(u32, &[&str]); 5] = [
+    (
+        2,
+        &[
+            "LaunchKernel",
+            "LaunchCooperative",
+            "LaunchMulti",
+            "LaunchByPtr",
+            "GraphLaunch",
+        ],
+    ),
+    (4, &["hipMemcpy", "hipMemset", "hipDrvMemcpy", "Prefetch"]),
+    (
+        8,
+        &[
+            "Malloc",
+            "hipHostAlloc",
+            "hipMemAlloc",
+            "hipFree",
+            "hipHostFree",
+        ],
+    ),
+    (16, &["Synchronize", "hipStreamWait"]),
+    (32, &["Query"]),
+];
 
 const ERRORS: u32 = 1;
 pub const CALLS: u32 = 3;
@@ -25,8 +61,24 @@ pub fn error(message: Arguments) {
     }
 }
 
+fn pause(paused: bool) -> Result<(), Code> {
+    PAUSED.store(paused, Relaxed);
+    Ok(())
+}
+
+fn is_traced(name: &str) -> bool {
+    let belongs = |(bit, parts): &(u32, &[&str])| {
+        SETTINGS.traced & bit != 0 && parts.iter().any(|part| name.contains(part))
+    };
+    let wanted = SETTINGS.traced & 1 != 0 || CLASSES.iter().any(belongs);
+    SETTINGS.log_level >= CALLS || wanted && !PAUSED.load(Relaxed)
+}
+
 #[cold]
 pub fn call(name: &str, arguments: &[&dyn Debug], result: Result<&dyn Debug, &Code>) {
+    if !is_traced(name) {
+        return;
+    }
     let arguments: Vec<_> = arguments
         .iter()
         .map(|argument| format!("{argument:?}"))

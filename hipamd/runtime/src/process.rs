@@ -4,10 +4,11 @@ use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::{settings, thread};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 static CONTEXTS: OnceLock<Vec<Context>> = OnceLock::new();
 static FORKED: AtomicBool = AtomicBool::new(false);
+static OPEN_WAITS: AtomicUsize = AtomicUsize::new(0);
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// The context of each visible device. The first call finds the devices.
@@ -55,14 +56,31 @@ pub fn is_exiting() -> bool {
     EXITING.load(Relaxed)
 }
 
+/// A stream's wait for something that may never happen, such as a value in memory.
+pub struct OpenWait(());
+
+impl OpenWait {
+    pub fn begin() -> Self {
+        OPEN_WAITS.fetch_add(1, Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for OpenWait {
+    fn drop(&mut self) {
+        OPEN_WAITS.fetch_sub(1, Relaxed);
+    }
+}
+
 extern "C" fn in_child() {
     FORKED.store(true, Relaxed);
 }
 
 /// Lets pending work finish while its memory and the drivers are there, and prints its output.
+/// Work that may never end is left.
 extern "C" fn at_exit() {
     EXITING.store(true, Relaxed);
-    if thread::check_may_wait().is_ok() {
+    if thread::check_may_wait().is_ok() && OPEN_WAITS.load(Relaxed) == 0 {
         // The panic hook prints the message, and the exit goes on.
         let _ =
             std::panic::catch_unwind(|| started_contexts().iter().try_for_each(Context::finish));

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 pub struct Settings {
     pub log_level: u32,
+    /// The classes of calls to log, as in `HIP_TRACE_API`.
+    pub traced: u32,
     pub log_file: Option<File>,
     pub kernels: Waits,
     pub copies: Waits,
@@ -21,17 +23,19 @@ pub struct Waits {
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let number = |name| {
-        env::var(name)
-            .ok()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or(0u32)
+        let text = env::var(name).unwrap_or_default();
+        let (digits, radix) = text
+            .strip_prefix("0x")
+            .map_or((&*text, 10), |digits| (digits, 16));
+        u32::from_str_radix(digits, radix).unwrap_or(0)
     };
     let waits = |mask: u32| Waits {
         before: mask & 1 != 0,
         after: mask & 2 != 0,
     };
     let log_level = number("AMD_LOG_LEVEL");
-    let log_file = env::var_os("AMD_LOG_LEVEL_FILE").filter(|_| log_level > 0);
+    let traced = number("HIP_TRACE_API") | u32::from(log_level >= crate::log::CALLS);
+    let log_file = env::var_os("AMD_LOG_LEVEL_FILE").filter(|_| log_level > 0 || traced != 0);
     let blocking = if number("HIP_LAUNCH_BLOCKING") != 0 {
         2
     } else {
@@ -39,6 +43,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     };
     Settings {
         log_level,
+        traced,
         // The log goes to the standard error stream if the file cannot be written.
         log_file: log_file
             .and_then(|path| File::options().append(true).create(true).open(path).ok()),

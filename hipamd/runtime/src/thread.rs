@@ -8,31 +8,54 @@ use std::thread::LocalKey;
 
 thread_local! {
     static LAST_ERROR: Cell<Code> = const { Cell::new(Code::SUCCESS) };
-    static DEVICE: Cell<i32> = const { Cell::new(0) };
+    static LAST_RESULT: Cell<Code> = const { Cell::new(Code::SUCCESS) };
+    static DEVICE: Cell<Option<i32>> = const { Cell::new(None) };
     static OWN_STREAM: Cell<bool> = const { Cell::new(false) };
     static HIP6: Cell<bool> = const { Cell::new(false) };
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
 
+/// HIP 7 keeps an error until it is read. In HIP 6 the next call replaces it.
 pub fn last_error() -> Code {
-    LAST_ERROR.get()
+    if is_hip6() {
+        LAST_RESULT.get()
+    } else {
+        LAST_ERROR.get()
+    }
 }
 
 pub fn take_last_error() -> Code {
-    LAST_ERROR.take()
+    let error = last_error();
+    LAST_ERROR.take();
+    LAST_RESULT.take();
+    error
 }
 
-pub fn set_last_error(code: Code) {
-    LAST_ERROR.set(code);
+pub fn take_last_result() -> Code {
+    LAST_RESULT.take()
+}
+
+/// Notes how a call has ended.
+#[inline]
+pub fn record(code: Code) {
+    LAST_RESULT.set(code);
+    if !matches!(code, Code::SUCCESS | Code::NotReady) {
+        LAST_ERROR.set(code);
+    }
 }
 
 /// The ordinal of the current device.
 pub fn device() -> i32 {
-    DEVICE.get()
+    DEVICE.get().unwrap_or(0)
+}
+
+/// Chooses the current device, unless the thread has done so.
+pub fn prefer_device(ordinal: i32) {
+    DEVICE.set(DEVICE.get().or(Some(ordinal)));
 }
 
 pub fn set_device(ordinal: i32) {
-    DEVICE.set(ordinal);
+    DEVICE.set(Some(ordinal));
 }
 
 /// Runs `handler` with the null stream standing for the thread's own.

@@ -1,8 +1,11 @@
 /* The handles and small types that all parts of the API use, and the macros that declare it. */
 #pragma once
 
+/* Programs for hipRTC define the sized integers themselves. */
+#ifndef __HIPCC_RTC__
 #include <stddef.h>
 #include <stdint.h>
+#endif
 
 #include <hip/detail/errors.h>
 #include <hip/hip_common.h>
@@ -21,9 +24,9 @@ typedef struct ihipMemPoolHandle_t* hipMemPool_t;
 typedef void (*hipHostFn_t)(void* data);
 
 typedef struct dim3 {
-    uint32_t x, y, z;
+    unsigned x, y, z;
 #ifdef __cplusplus
-    __host__ __device__ constexpr dim3(uint32_t width = 1, uint32_t height = 1, uint32_t depth = 1)
+    __host__ __device__ constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
         : x(width), y(height), z(depth) {}
 #endif
 } dim3;

@@ -81,6 +81,19 @@ impl fmt::Debug for Pointer {
     }
 }
 
+/// The application's array of `count` elements, which may be null if it is empty.
+///
+/// # Safety
+/// If `start` is not null, it has that many for as long as the result is used.
+pub unsafe fn slice<'a, T>(start: Pointer, count: usize) -> Result<&'a [T]> {
+    match (count, start.is_null() || !start.cast::<T>().is_aligned()) {
+        (0, _) => Ok(&[]),
+        (_, true) => Err(Code::InvalidValue.because("an array is null or misaligned")),
+        // SAFETY: passed on from the caller.
+        (_, false) => Ok(unsafe { std::slice::from_raw_parts(start.cast(), count) }),
+    }
+}
+
 /// A C string.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]

@@ -116,6 +116,12 @@ impl<T: Object> Handle<T> {
             .ok_or_else(|| self.invalid())
     }
 
+    /// The handle with this value, if it is live. No address in a program's code is.
+    pub fn of_value(value: u64) -> Option<Self> {
+        let live = T::table().0.read().find(value).is_some();
+        live.then_some(Self(value, PhantomData))
+    }
+
     pub fn value(self) -> u64 {
         self.0
     }

@@ -6,7 +6,7 @@ pub mod exports;
 #[macro_use]
 mod handle;
 
-pub use arguments::{Dim3, Out, Pointer, Text};
+pub use arguments::{Dim3, Out, Pointer, Text, slice};
 pub use handle::{Handle, Object, Table};
 
 use crate::error::{Code, Result};
@@ -71,13 +71,14 @@ pub fn call<T: Debug>(
 ) -> Result<T> {
     // The panic hook has printed the message.
     let result = catch_unwind(AssertUnwindSafe(handler)).unwrap_or(Err(Code::Unknown));
-    if let Err(code) = result
-        && code != Code::NotReady
-    {
-        thread::set_last_error(code);
+    match result {
+        Err(code) => thread::record(code),
+        // A call that gives a value, such as the last error itself, is no success to record.
+        Ok(_) if size_of::<T>() == 0 => thread::record(Code::SUCCESS),
+        Ok(_) => {}
     }
     // In a forked child, another thread may have held the lock of the standard error stream.
-    if SETTINGS.log_level >= log::CALLS && !process::is_forked() {
+    if SETTINGS.traced != 0 && !process::is_forked() {
         log::call(
             name,
             arguments,

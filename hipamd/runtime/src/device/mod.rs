@@ -1,8 +1,10 @@
 //! Starting the runtime, and choosing, synchronising and resetting devices.
 
+pub mod contexts;
+mod lookup;
 mod properties;
 
-use crate::boundary::{Object, Out};
+use crate::boundary::{Object, Out, Pointer, slice};
 use crate::code::module;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
@@ -19,8 +21,9 @@ entry_points! {
     hipGetDeviceCount(count: Out<i32>) => get_count(count);
     hipGetDevice(device: Out<i32>) => device.set(Context::current()?.ordinal);
     hipSetDevice(device: i32) => Context::get(device).map(|_| thread::set_device(device));
+    hipSetValidDevices(devices: Pointer, count: i32) => set_valid(devices, count);
     hipDeviceGet(device: Out<i32>, ordinal: i32) => device.set(Context::get(ordinal)?.ordinal);
-    hipSetDeviceFlags(flags: u32) => set_flags(flags);
+    hipSetDeviceFlags(flags: u32) => set_flags(Context::current()?, flags);
     hipGetDeviceFlags(flags: Out<u32>) => flags.set(Context::current()?.flags.load(Relaxed));
     hipDeviceSynchronize() => synchronize(Context::current()?);
     hipDeviceReset() => reset(Context::current()?);
@@ -39,12 +42,30 @@ fn get_count(count: Out<i32>) -> Result<()> {
     count.set(process::contexts()?.len() as i32)
 }
 
-fn set_flags(flags: u32) -> Result<()> {
+/// Every device can be used, so the first of the list is.
+fn set_valid(devices: Pointer, count: i32) -> Result<()> {
+    let all = process::contexts()?.len();
+    if count as usize > all {
+        return Err(Code::InvalidValue.because(format_args!("there are {all} devices")));
+    }
+    // SAFETY: the application passed this many ordinals.
+    let devices = unsafe { slice::<i32>(devices, count as usize) }?;
+    devices
+        .iter()
+        .try_for_each(|&device| Context::get(device).map(drop))?;
+    devices
+        .iter()
+        .take(1)
+        .for_each(|&device| thread::prefer_device(device));
+    Ok(())
+}
+
+fn set_flags(context: &Context, flags: u32) -> Result<()> {
     check_flags(flags, DEVICE_FLAGS)?;
     if (flags & SCHEDULE_FLAGS).count_ones() > 1 {
         return Err(Code::InvalidValue.because("the flags name several schedules"));
     }
-    Context::current()?.flags.store(flags, Relaxed);
+    context.flags.store(flags, Relaxed);
     Ok(())
 }
 

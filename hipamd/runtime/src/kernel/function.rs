@@ -1,22 +1,31 @@
 //! A kernel's attributes, and the wishes for caches and shared memory that no device here acts on.
 
+use super::launch::Callee;
 use crate::boundary::{Out, Pointer};
-use crate::code::registry;
+use crate::code::module::FunctionId;
 use crate::context::Context;
 use crate::error::{Code, Result};
 use rocclr::KernelInfo;
 
 entry_points! {
-    hipFuncGetAttributes(attributes: Out<Attributes>, kernel: Pointer) => attributes.set_with(|| describe(kernel));
+    hipFuncGetAttributes(attributes: Out<Attributes>, kernel: Pointer) =>
+        attributes.set_with(|| describe(Context::current()?, Callee::Registered(kernel)));
+    hipFuncGetAttribute(value: Out<i32>, attribute: u32, function: FunctionId) => value.set_with(|| {
+        describe(function.get()?.context, Callee::Function(function))?.one(attribute)
+    });
     hipFuncSetAttribute(kernel: Pointer, attribute: u32, value: i32) => set_attribute(kernel, attribute, value);
     hipFuncSetCacheConfig(kernel: Pointer, preference: u32) =>
-        registry::kernel(check_choice(preference, CACHE_PREFERENCES)?, kernel).map(drop);
+        Callee::Registered(kernel).kernel(check_choice(preference, CACHE_PREFERENCES)?).map(drop);
     hipFuncSetSharedMemConfig(kernel: Pointer, banks: u32) =>
-        registry::kernel(check_choice(banks, BANK_SIZES)?, kernel).map(drop);
+        Callee::Registered(kernel).kernel(check_choice(banks, BANK_SIZES)?).map(drop);
     hipDeviceSetCacheConfig(preference: u32) => check_choice(preference, CACHE_PREFERENCES).map(drop);
     hipDeviceGetCacheConfig(preference: Out<u32>) => Context::current().and_then(|_| preference.set(NO_PREFERENCE));
     hipDeviceSetSharedMemConfig(banks: u32) => check_choice(banks, BANK_SIZES).map(drop);
     hipDeviceGetSharedMemConfig(banks: Out<u32>) => Context::current().and_then(|_| banks.set(FOUR_BYTE_BANKS));
+    hipCtxSetCacheConfig(preference: u32) => check_choice(preference, CACHE_PREFERENCES).map(drop);
+    hipCtxGetCacheConfig(preference: Out<u32>) => Context::current().and_then(|_| preference.set(NO_PREFERENCE));
+    hipCtxSetSharedMemConfig(banks: u32) => check_choice(banks, BANK_SIZES).map(drop);
+    hipCtxGetSharedMemConfig(banks: Out<u32>) => Context::current().and_then(|_| banks.set(FOUR_BYTE_BANKS));
 }
 
 const MAX_DYNAMIC_SHARED: u32 = 8;
@@ -55,15 +64,36 @@ pub fn max_dynamic_shared(context: &Context, kernel: &KernelInfo) -> u32 {
     all.saturating_sub(kernel.static_local_size)
 }
 
-fn describe(host: Pointer) -> Result<Attributes> {
-    let context = Context::current()?;
-    let kernel = registry::kernel(context, host)?;
+impl Attributes {
+    /// The value of a `hipFunction_attribute`.
+    fn one(&self, attribute: u32) -> Result<i32> {
+        Ok(match attribute {
+            0 => self.max_block_size as i32,
+            1 => self.static_shared_size as i32,
+            2 => self.constant_size as i32,
+            3 => self.private_size as i32,
+            4 => self.registers as i32,
+            5 => self.ptx_version as i32,
+            6 => self.binary_version as i32,
+            7 => self.cache_mode as i32,
+            MAX_DYNAMIC_SHARED => self.max_dynamic_shared_size as i32,
+            CARVEOUT => self.shared_carveout,
+            _ => {
+                return Err(Code::InvalidValue
+                    .because(format_args!("{attribute} is no attribute of a function")));
+            }
+        })
+    }
+}
+
+fn describe(context: &'static Context, callee: Callee) -> Result<Attributes> {
+    let kernel = callee.kernel(context)?;
     let limits = kernel.limits(context.device)?;
     let wishes = context
         .loaded
         .read()
         .wishes
-        .get(&host)
+        .get(&callee.pointer())
         .copied()
         .unwrap_or_default();
     let [major, minor] = context.device.info().compute_capability;
@@ -83,7 +113,7 @@ fn describe(host: Pointer) -> Result<Attributes> {
 
 fn set_attribute(host: Pointer, attribute: u32, value: i32) -> Result<()> {
     let context = Context::current()?;
-    let most = max_dynamic_shared(context, registry::kernel(context, host)?.info());
+    let most = max_dynamic_shared(context, Callee::Registered(host).kernel(context)?.info());
     let mut loaded = context.loaded.write();
     let wishes = loaded.wishes.entry(host).or_default();
     match (attribute, value) {

@@ -1,257 +1,270 @@
 //! Launching kernels. Once a kernel has run, a launch of it allocates nothing here.
 
-use crate::boundary::{Dim3, Out, Pointer};
+use super::arguments;
+use super::function::max_dynamic_shared;
+use crate::boundary::{Dim3, Handle, Pointer};
 use crate::code::module::FunctionId;
 use crate::code::registry;
+use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::kernel::function::max_dynamic_shared;
 use crate::settings::SETTINGS;
 use crate::stream::event::{self, EventId};
 use crate::stream::{Stream, StreamId};
-use rocclr::{Command, Grid, Kernel, KernelInfo, Operation};
-use smallvec::{SmallVec, smallvec};
-use std::cell::RefCell;
-use std::mem::ManuallyDrop;
+use crate::thread;
+use rocclr::{Command, Grid, Kernel, Launch, Operation};
 use std::sync::Arc;
 
 entry_points! {
-    __hipPushCallConfiguration(grid: Dim3, block: Dim3, shared: usize, stream: StreamId) =>
-        push(Configuration { grid, block, shared, stream });
-    __hipPopCallConfiguration(grid: Out<Dim3>, block: Out<Dim3>, shared: Out<usize>, stream: Out<StreamId>) =>
-        pop(grid, block, shared, stream);
     hipLaunchKernel | hipLaunchKernel_spt(
-        kernel: Pointer, grid: Dim3, block: Dim3, arguments: Pointer, shared: usize, stream: StreamId,
-    ) => Configuration { grid, block, shared, stream }.launch_registered(kernel, arguments, None);
-    hipModuleLaunchKernel(
-        function: FunctionId, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,
-        shared: u32, stream: StreamId, arguments: Pointer, extra: Pointer,
-    ) => {
-        let (grid, block) = (Dim3([grid_x, grid_y, grid_z]), Dim3([block_x, block_y, block_z]));
-        Configuration { grid, block, shared: shared as usize, stream }.launch_function(function, arguments, extra, None)
-    };
-
+        kernel: Pointer, grid: Dim3, block: Dim3, list: Pointer, shared: usize, stream: StreamId,
+    ) => Request::of_registered(kernel, list, Shape::new(grid, block, shared)).launch(stream);
+    hipLaunchCooperativeKernel | hipLaunchCooperativeKernel_spt(
+        kernel: Pointer, grid: Dim3, block: Dim3, list: Pointer, shared: u32, stream: StreamId,
+    ) => Request::of_registered(kernel, list, Shape::new(grid, block, shared as usize).cooperative(true)).launch(stream);
     hipExtLaunchKernel(
-        kernel: Pointer, grid: Dim3, block: Dim3, arguments: Pointer, shared: usize, stream: StreamId,
+        kernel: Pointer, grid: Dim3, block: Dim3, list: Pointer, shared: usize, stream: StreamId,
         start: EventId, stop: EventId, flags: u32,
+    ) => Request::of_registered(kernel, list, Shape::new(grid, block, shared)).launch_between(stream, [start, stop], flags);
+
+    hipModuleLaunchKernel(
+        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: u32,
+        stream: StreamId, list: Pointer, extra: Pointer,
     ) => {
-        check_flags(flags, ANY_ORDER)?;
-        Configuration { grid, block, shared, stream }.launch_registered(kernel, arguments, Some([start, stop]))
+        let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
+        Request::of_function(function, list, extra, shape).launch(stream)
     };
-    hipExtModuleLaunchKernel(
-        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: usize,
-        stream: StreamId, arguments: Pointer, extra: Pointer, start: EventId, stop: EventId, flags: u32,
+    hipModuleLaunchCooperativeKernel(
+        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: u32,
+        stream: StreamId, list: Pointer,
     ) => {
-        check_flags(flags, ANY_ORDER)?;
-        Configuration::of_threads([x, y, z], [block_x, block_y, block_z], shared, stream)?
-            .launch_function(function, arguments, extra, Some([start, stop]))
+        let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
+        Request::of_function(function, list, Pointer::NULL, shape.cooperative(true)).launch(stream)
     };
-    hipHccModuleLaunchKernel(
-        function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: usize,
-        stream: StreamId, arguments: Pointer, extra: Pointer, start: EventId, stop: EventId,
-    ) => Configuration::of_threads([x, y, z], [block_x, block_y, block_z], shared, stream)?
-        .launch_function(function, arguments, extra, Some([start, stop]));
 }
 
-/// The keys of `hipModuleLaunchKernel`'s list of extra options.
-const BUFFER_POINTER: Pointer = Pointer(1);
-const BUFFER_SIZE: Pointer = Pointer(2);
-const END: Pointer = Pointer(3);
+/// Declares a launch that counts threads under its C name, and under the C++ name of early headers.
+macro_rules! counting_threads {
+    ($($name:ident $(, $flags:ident)?;)*) => {
+        entry_points! {$(
+            $name(
+                function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: usize,
+                stream: StreamId, list: Pointer, extra: Pointer, start: EventId, stop: EventId $(, $flags: u32)?
+            ) => {
+                let shape = Shape::of_threads([x, y, z], [block_x, block_y, block_z], shared)?;
+                let flags = [$($flags,)? 0][0];
+                Request::of_function(function, list, extra, shape).launch_between(stream, [start, stop], flags)
+            };
+        )*}
+    };
+}
+
+counting_threads! {
+    hipExtModuleLaunchKernel, flags;
+    _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j, flags;
+    hipHccModuleLaunchKernel;
+    _Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_;
+}
 
 /// Allows a launch to overtake earlier ones, which none does here.
 const ANY_ORDER: u32 = 1;
 
-/// The events to record before and after a kernel. Either may be null.
-type Bracket = Option<[EventId; 2]>;
-
-type ArgumentBlock = SmallVec<[u8; 256]>;
-
-/// What stands between `<<<` and `>>>`.
-struct Configuration {
-    grid: Dim3,
-    block: Dim3,
-    shared: usize,
-    stream: StreamId,
+/// How a kernel is to be run.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub grid: Dim3,
+    pub block: Dim3,
+    /// The size of the last block in each dimension.
+    last_block: [u32; 3],
+    /// Bytes of dynamic shared memory.
+    pub shared: usize,
+    /// All blocks run at once.
+    pub cooperative: bool,
 }
 
-thread_local! {
-    /// A stack, as evaluating a launch's arguments may launch other kernels. It has no destructor,
-    /// so that static destructors can launch.
-    static PUSHED: RefCell<ManuallyDrop<SmallVec<[Configuration; 4]>>> =
-        const { RefCell::new(ManuallyDrop::new(SmallVec::new_const())) };
-}
+impl Shape {
+    pub fn new(grid: Dim3, block: Dim3, shared: usize) -> Self {
+        Self {
+            grid,
+            block,
+            last_block: block.0,
+            shared,
+            cooperative: false,
+        }
+    }
 
-fn push(configuration: Configuration) -> Result<()> {
-    PUSHED.with_borrow_mut(|stack| stack.push(configuration));
-    Ok(())
-}
+    pub fn cooperative(self, cooperative: bool) -> Self {
+        Self {
+            cooperative,
+            ..self
+        }
+    }
 
-fn pop(grid: Out<Dim3>, block: Out<Dim3>, shared: Out<usize>, stream: Out<StreamId>) -> Result<()> {
-    let popped = PUSHED.with_borrow_mut(|stack| {
-        stack.shrink_to_fit();
-        stack.pop()
-    });
-    let popped = popped.ok_or(Code::MissingConfiguration)?;
-    grid.set(popped.grid)?;
-    block.set(popped.block)?;
-    shared.set(popped.shared)?;
-    stream.set(popped.stream)
-}
-
-impl Configuration {
     /// From a grid that is measured in threads. A block larger than the grid is cut to it.
-    fn of_threads(
-        threads: [u32; 3],
-        block: [u32; 3],
-        shared: usize,
-        stream: StreamId,
-    ) -> Result<Self> {
+    fn of_threads(threads: [u32; 3], block: [u32; 3], shared: usize) -> Result<Self> {
         let block: [u32; 3] = std::array::from_fn(|axis| block[axis].min(threads[axis]));
         if block.contains(&0) {
-            return Err(Code::InvalidConfiguration.because("the grid or the block is empty"));
+            let code = if thread::is_hip6() {
+                Code::InvalidValue
+            } else {
+                Code::InvalidConfiguration
+            };
+            return Err(code.because("the grid or the block is empty"));
         }
-        if (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) {
-            return Err(Code::InvalidValue.because(format_args!(
-                "{threads:?} threads are no whole number of blocks of {block:?}"
-            )));
-        }
+        let grid = Dim3(std::array::from_fn(|axis| {
+            threads[axis].div_ceil(block[axis])
+        }));
+        let last_block = std::array::from_fn(|axis| (threads[axis] - 1) % block[axis] + 1);
         Ok(Self {
-            grid: Dim3(std::array::from_fn(|axis| threads[axis] / block[axis])),
-            block: Dim3(block),
-            shared,
-            stream,
+            last_block,
+            ..Self::new(grid, Dim3(block), shared)
         })
     }
 
-    fn launch_registered(&self, host: Pointer, arguments: Pointer, bracket: Bracket) -> Result<()> {
-        let stream = self.stream.resolve()?;
-        let kernel = registry::kernel(stream.context, host)?;
-        // SAFETY: the application passed a pointer to each of the kernel's arguments.
-        let block = unsafe { gather(kernel.info(), arguments) }?;
-        self.launch(&stream, &kernel, &block, bracket)
-    }
-
-    fn launch_function(
-        &self,
-        function: FunctionId,
-        arguments: Pointer,
-        extra: Pointer,
-        bracket: Bracket,
-    ) -> Result<()> {
-        let (function, stream) = (function.get()?, self.stream.resolve()?);
-        if function.context != stream.context {
-            return Err(
-                Code::InvalidHandle.because("the function and the stream are on different devices")
-            );
-        }
-        let info = function.kernel.info();
-        let block = match (arguments.is_null(), extra.is_null()) {
-            // SAFETY: the application passed a pointer to each of the kernel's arguments.
-            (_, true) => unsafe { gather(info, arguments) }?,
-            // SAFETY: the application passed a list of options.
-            (true, false) => unsafe { unpack(info, extra) }?,
-            (false, false) => {
-                return Err(Code::InvalidValue.because("the arguments are given twice"));
-            }
-        };
-        self.launch(&stream, &function.kernel, &block, bracket)
-    }
-
-    fn launch(
-        &self,
-        stream: &Arc<Stream>,
-        kernel: &Kernel,
-        arguments: &[u8],
-        bracket: Bracket,
-    ) -> Result<()> {
-        let context = stream.context;
+    /// Checks a launch of `kernel` with a whole block of arguments.
+    pub fn apply(&self, context: &Context, kernel: &Kernel, arguments: &[u8]) -> Result<Launch> {
         let most = max_dynamic_shared(context, kernel.info());
         if self.shared > most as usize {
             return Err(
                 Code::InvalidValue.because(format_args!("{most} bytes of shared memory are left"))
             );
         }
-        let launch = kernel.launch(
+        if self.last_block != self.block.0 && !kernel.info().allows_partial_groups {
+            return Err(Code::InvalidValue.because("the threads are no whole number of blocks"));
+        }
+        if self.cooperative {
+            return Err(Code::NotSupported.because("the device has no cooperative launch"));
+        }
+        let grid = Grid::new(self.grid.0, self.block.0);
+        let launch = kernel.launch_partial(
             context.device,
-            Grid::new(self.grid.0, self.block.0),
+            grid,
+            self.last_block,
             arguments,
             self.shared,
-        )?;
-        let enqueue = || {
-            // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
-            unsafe { stream.enqueue(Command::new(Operation::Launch(launch)), SETTINGS.kernels) }
-                .map(drop)
-        };
-        match bracket {
-            Some(events) => event::record_around(stream, events, enqueue),
-            None => enqueue(),
+        );
+        launch.map_err(|error| match Code::from(error) {
+            Code::InvalidConfiguration if thread::is_hip6() => Code::InvalidValue,
+            code => code,
+        })
+    }
+}
+
+/// How the application names a kernel.
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    /// By the address of its function on the host.
+    Registered(Pointer),
+    Function(FunctionId),
+}
+
+impl Callee {
+    /// For the calls that take either kind as a `void*`.
+    pub fn of_either(pointer: Pointer) -> Self {
+        match Handle::of_value(pointer.0) {
+            Some(function) => Self::Function(function),
+            None => Self::Registered(pointer),
+        }
+    }
+
+    /// What the application passed.
+    pub fn pointer(self) -> Pointer {
+        match self {
+            Self::Registered(pointer) => pointer,
+            Self::Function(function) => Pointer(function.value()),
+        }
+    }
+
+    pub fn kernel(self, context: &'static Context) -> Result<Kernel> {
+        match self {
+            Self::Registered(host) => {
+                registry::kernel(context, host).or_else(|code| match Self::of_either(host) {
+                    function @ Self::Function(_) => function.kernel(context),
+                    Self::Registered(_) => Err(code),
+                })
+            }
+            Self::Function(function) => {
+                let function = function.get()?;
+                match function.context == context {
+                    true => Ok(function.kernel.clone()),
+                    false => Err(Code::InvalidHandle.because("the function is on another device")),
+                }
+            }
         }
     }
 }
 
-/// Lays out the arguments that `list` points to.
-///
-/// # Safety
-/// `list` is null, or has an entry for each parameter that is null or points to its value.
-unsafe fn gather(kernel: &KernelInfo, list: Pointer) -> Result<ArgumentBlock> {
-    let mut block: ArgumentBlock = smallvec![0; kernel.args_size as usize];
-    for (index, parameter) in kernel.params.iter().enumerate() {
-        // SAFETY: the list has this entry.
-        let value = (!list.is_null()).then(|| unsafe { list.cast::<Pointer>().add(index).read() });
-        let value = value.filter(|value| !value.is_null()).ok_or_else(|| {
-            Code::InvalidValue.because(format_args!(
-                "argument {index} of {} is missing",
-                kernel.name
-            ))
-        })?;
-        let place = &mut block[parameter.offset as usize..][..parameter.size as usize];
-        // SAFETY: the value has the parameter's size.
-        unsafe {
-            place
-                .as_mut_ptr()
-                .copy_from_nonoverlapping(value.cast(), place.len())
-        };
-    }
-    Ok(block)
+/// A launch as the application asks for it. Its pointers last only through the call.
+pub struct Request {
+    pub callee: Callee,
+    pub shape: Shape,
+    /// The address of each argument.
+    pub list: Pointer,
+    /// Options that hold the arguments instead.
+    pub extra: Pointer,
 }
 
-/// Takes the arguments from a buffer in which the application has laid them out.
-///
-/// # Safety
-/// `options` is a list of keys and values that ends with [`END`].
-unsafe fn unpack(kernel: &KernelInfo, options: Pointer) -> Result<ArgumentBlock> {
-    let (mut buffer, mut size) = (Pointer::NULL, 0);
-    // SAFETY: nothing is read beyond the end of the list.
-    let option = |index| unsafe { options.cast::<Pointer>().add(index).read() };
-    for index in (0..).step_by(2).take_while(|&index| option(index) != END) {
-        match option(index) {
-            BUFFER_POINTER => buffer = option(index + 1),
-            BUFFER_SIZE => {
-                // SAFETY: the value of this key points to a size.
-                let given = unsafe { option(index + 1).cast::<usize>().as_ref() };
-                size = given.copied().unwrap_or(0);
-            }
-            key => {
-                return Err(
-                    Code::InvalidValue.because(format_args!("unknown launch option {key:?}"))
-                );
-            }
+/// A checked launch, which holds a copy of its arguments.
+#[derive(Clone)]
+pub struct Invocation {
+    pub callee: Callee,
+    pub shape: Shape,
+    pub context: &'static Context,
+    pub launch: Launch,
+}
+
+impl Request {
+    pub fn of_registered(kernel: Pointer, list: Pointer, shape: Shape) -> Self {
+        Self {
+            callee: Callee::Registered(kernel),
+            shape,
+            list,
+            extra: Pointer::NULL,
         }
     }
-    let mut block: ArgumentBlock = smallvec![0; kernel.args_size as usize];
-    if let Some(last) = kernel.params.last() {
-        let needed = (last.offset + last.size) as usize;
-        if buffer.is_null() || size < needed {
-            return Err(Code::InvalidValue.because(format_args!(
-                "{} takes {needed} bytes of arguments",
-                kernel.name
-            )));
+
+    pub fn of_function(function: FunctionId, list: Pointer, extra: Pointer, shape: Shape) -> Self {
+        Self {
+            callee: Callee::Function(function),
+            shape,
+            list,
+            extra,
         }
-        // SAFETY: the buffer has at least that many bytes.
-        unsafe {
-            block[..needed]
-                .as_mut_ptr()
-                .copy_from_nonoverlapping(buffer.cast(), needed)
-        };
     }
-    Ok(block)
+
+    #[inline]
+    pub fn check(&self, context: &'static Context) -> Result<Invocation> {
+        let Self { callee, shape, .. } = *self;
+        let kernel = callee.kernel(context)?;
+        // SAFETY: the application passed the kernel's arguments in one of the two ways.
+        let block = unsafe { arguments::collect(kernel.info(), self.list, self.extra) }?;
+        let launch = shape.apply(context, &kernel, &block)?;
+        Ok(Invocation {
+            callee,
+            shape,
+            context,
+            launch,
+        })
+    }
+
+    pub fn launch(&self, stream: StreamId) -> Result<()> {
+        let stream = stream.resolve()?;
+        self.check(stream.context)?.enqueue(&stream)
+    }
+
+    /// Records one event before the kernel and one after it. Either may be null.
+    fn launch_between(&self, stream: StreamId, events: [EventId; 2], flags: u32) -> Result<()> {
+        check_flags(flags, ANY_ORDER)?;
+        let stream = stream.resolve()?;
+        let invocation = self.check(stream.context)?;
+        event::record_around(&stream, events, || invocation.enqueue(&stream))
+    }
+}
+
+impl Invocation {
+    #[inline]
+    pub fn enqueue(self, stream: &Arc<Stream>) -> Result<()> {
+        let command = Command::new(Operation::Launch(self.launch));
+        // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
+        unsafe { stream.enqueue(command, SETTINGS.kernels) }.map(drop)
+    }
 }

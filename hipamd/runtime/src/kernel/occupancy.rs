@@ -1,9 +1,9 @@
 //! How many blocks of a kernel a multiprocessor runs at once. Programs let that many wait for each
 //! other, so where the device does not tell a limit, the estimate is the lower one.
 
+use super::launch::Callee;
 use crate::boundary::{Out, Pointer};
 use crate::code::module::FunctionId;
-use crate::code::registry;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
 use rocclr::{DeviceInfo, Kernel, KernelLimits};
@@ -16,6 +16,8 @@ entry_points! {
     ) => Demand::of_registered(kernel, shared, flags)?.count(blocks, block);
     hipOccupancyMaxPotentialBlockSize(grid: Out<u32>, block: Out<u32>, kernel: Pointer, shared: usize, limit: i32) =>
         Demand::of_registered(kernel, shared, 0)?.suggest(grid, block, limit);
+    hipOccupancyAvailableDynamicSMemPerBlock(shared: Out<usize>, kernel: Pointer, blocks: i32, block: i32) =>
+        shared.set_with(|| Demand::of_registered(kernel, 0, 0)?.spare_shared(blocks, block));
 
     hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(blocks: Out<u32>, function: FunctionId, block: i32, shared: usize) =>
         Demand::of_function(function, shared, 0)?.count(blocks, block);
@@ -50,6 +52,7 @@ pub fn block_slots(device: &DeviceInfo) -> u32 {
 }
 
 /// What each block of a kernel needs.
+#[derive(Clone, Copy)]
 struct Demand {
     device: &'static DeviceInfo,
     limits: KernelLimits,
@@ -59,7 +62,12 @@ struct Demand {
 impl Demand {
     fn of_registered(host: Pointer, shared: usize, flags: u32) -> Result<Self> {
         let context = Context::current()?;
-        Self::new(context, &registry::kernel(context, host)?, shared, flags)
+        Self::new(
+            context,
+            &Callee::Registered(host).kernel(context)?,
+            shared,
+            flags,
+        )
     }
 
     fn of_function(function: FunctionId, shared: usize, flags: u32) -> Result<Self> {
@@ -96,6 +104,20 @@ impl Demand {
             1.. => blocks.set(self.blocks(size as u32)),
             _ => Err(Code::InvalidValue.because("a block has at least one thread")),
         }
+    }
+
+    /// The most further shared memory with which that many blocks run at once, or all that ever can.
+    fn spare_shared(&self, blocks: i32, size: i32) -> Result<usize> {
+        if blocks < 1 || size < 1 {
+            return Err(Code::InvalidValue.because("there must be a block, with a thread"));
+        }
+        let wanted = self.blocks(size as u32).clamp(1, blocks as u32);
+        let fits = |&shared: &usize| Self { shared, ..*self }.blocks(size as u32) >= wanted;
+        let totals = (self.shared..=self.device.local_memory_size as usize).rev();
+        Ok(totals
+            .step_by(GRANULE as usize)
+            .find(fits)
+            .map_or(0, |total| total - self.shared))
     }
 
     /// The largest block that lets the most threads run, and the grid that fills the device with it.

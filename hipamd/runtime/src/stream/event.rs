@@ -14,13 +14,14 @@ entry_points! {
     hipEventCreateWithFlags(event: Out<EventId>, flags: u32) => event.set_with(|| create(flags));
     hipEventDestroy(event: EventId) => event.remove().map(drop);
     hipEventRecord | hipEventRecord_spt(event: EventId, stream: StreamId) =>
-        event.get()?.record(&stream.resolve()?);
+        record(&stream.resolve()?, event, 0);
+    hipEventRecordWithFlags(event: EventId, stream: StreamId, flags: u32) => record(&stream.resolve()?, event, flags);
     hipEventQuery(event: EventId) => event.get()?.query();
     hipEventSynchronize(event: EventId) => event.get()?.synchronize();
     hipEventElapsedTime(milliseconds: Out<f32>, start: EventId, stop: EventId) =>
         milliseconds.set_with(|| elapsed(&*start.get()?, &*stop.get()?));
     hipStreamWaitEvent | hipStreamWaitEvent_spt(stream: StreamId, event: EventId, flags: u32) =>
-        event.get()?.hold(&*stream.resolve()?, flags);
+        wait(&stream.resolve()?, event, flags);
 }
 
 pub type EventId = Handle<Event>;
@@ -30,6 +31,9 @@ const DISABLE_TIMING: u32 = 0x2;
 const INTERPROCESS: u32 = 0x4;
 /// Each chooses the scope of the event's fence. Events here always release to the system.
 const FENCE_FLAGS: u32 = 0xe000_0000;
+
+/// Makes a captured record or wait a node of the graph.
+const EXTERNAL: u32 = 0x1;
 
 pub struct Event {
     pub context: &'static Context,
@@ -67,6 +71,16 @@ fn create(flags: u32) -> Result<EventId> {
     }))
 }
 
+fn record(stream: &Arc<Stream>, id: EventId, flags: u32) -> Result<()> {
+    check_flags(flags, EXTERNAL)?;
+    id.get()?.record(stream)
+}
+
+fn wait(stream: &Arc<Stream>, id: EventId, flags: u32) -> Result<()> {
+    check_flags(flags, EXTERNAL)?;
+    id.get()?.hold(stream)
+}
+
 impl Event {
     fn newest(&self) -> Option<Record> {
         self.newest.lock().clone()
@@ -82,7 +96,7 @@ impl Event {
         }
     }
 
-    fn record(&self, stream: &Arc<Stream>) -> Result<()> {
+    pub fn record(&self, stream: &Arc<Stream>) -> Result<()> {
         self.check_device(stream)?;
         let marker = stream.enqueue_marker(None, self.tracking)?;
         *self.newest.lock() = marker.map(|marker| Record {
@@ -93,8 +107,7 @@ impl Event {
     }
 
     /// Makes the later work of `stream` wait for the newest record.
-    fn hold(&self, stream: &Stream, flags: u32) -> Result<()> {
-        check_flags(flags, 0)?;
+    pub fn hold(&self, stream: &Stream) -> Result<()> {
         match self.newest() {
             Some(record) => stream
                 .enqueue_marker(Some(record.marker), Tracking::None)

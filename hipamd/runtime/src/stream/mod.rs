@@ -1,6 +1,8 @@
 //! Streams: their order with the null stream, waiting for them, and host work on them.
 
+mod attributes;
 pub mod event;
+pub mod words;
 
 use crate::boundary::{Handle, Out, Pointer};
 use crate::context::Context;
@@ -8,6 +10,7 @@ use crate::error::{Code, Result, check_flags};
 use crate::memory::ordered_allocation::Spares;
 use crate::settings::Waits;
 use crate::{process, thread};
+use attributes::Mask;
 use rocclr::{Command, Operation, Priority, Queue, QueueOptions, Tracking};
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -15,13 +18,15 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 entry_points! {
-    hipStreamCreate(stream: Out<StreamId>) => stream.set_with(|| create(0, 0));
-    hipStreamCreateWithFlags(stream: Out<StreamId>, flags: u32) => stream.set_with(|| create(flags, 0));
+    hipStreamCreate(stream: Out<StreamId>) => stream.set_with(|| create(0, 0, None));
+    hipStreamCreateWithFlags(stream: Out<StreamId>, flags: u32) => stream.set_with(|| create(flags, 0, None));
     hipStreamCreateWithPriority(stream: Out<StreamId>, flags: u32, priority: i32) =>
-        stream.set_with(|| create(flags, priority));
+        stream.set_with(|| create(flags, priority, None));
     hipDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) => priority_range(least, greatest);
     hipStreamDestroy(stream: StreamId) => stream.remove().map(|stream| stream.destroy());
     hipStreamGetDevice(stream: StreamId, device: Out<i32>) => device.set(stream.resolve()?.context.ordinal);
+    hipGetStreamDeviceId(stream: StreamId) -> i32 => Ok(stream.resolve().map_or(-1, |stream| stream.context.ordinal));
+    hipStreamGetId(stream: StreamId, id: Out<u64>) => id.set(stream.resolve()?.id);
     hipStreamGetFlags | hipStreamGetFlags_spt(stream: StreamId, flags: Out<u32>) =>
         flags.set(if stream.resolve()?.kind == Kind::NonBlocking { NON_BLOCKING } else { 0 });
     hipStreamGetPriority | hipStreamGetPriority_spt(stream: StreamId, priority: Out<i32>) =>
@@ -59,8 +64,13 @@ pub enum Kind {
 pub struct Stream {
     pub context: &'static Context,
     pub spares: Spares,
+    pub kind: Kind,
+    /// No other stream of the process ever has it.
+    id: u64,
     queue: Queue,
-    kind: Kind,
+    hints: attributes::Hints,
+    /// The compute units that it was asked to keep to.
+    mask: Option<Mask>,
     priority: Priority,
     /// Counts the application's commands.
     commands: AtomicU64,
@@ -96,14 +106,31 @@ impl StreamId {
 
 impl Stream {
     pub fn new(context: &'static Context, kind: Kind, priority: Priority) -> Result<Arc<Self>> {
+        Self::within(context, kind, priority, None)
+    }
+
+    fn within(
+        context: &'static Context,
+        kind: Kind,
+        priority: Priority,
+        mask: Option<Mask>,
+    ) -> Result<Arc<Self>> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         let options = QueueOptions {
             priority,
             ..QueueOptions::default()
         };
+        let queue = match &mask {
+            Some(mask) => Queue::within(&mask.partition, options),
+            None => Queue::new(context.device, options),
+        };
         Ok(Arc::new(Self {
             context,
             spares: Spares::default(),
-            queue: Queue::new(context.device, options)?,
+            id: COUNT.fetch_add(1, AcqRel) + 1,
+            queue: queue?,
+            hints: attributes::Hints::default(),
+            mask,
             kind,
             priority,
             commands: AtomicU64::new(0),
@@ -273,6 +300,17 @@ fn marker(waits: Option<rocclr::Event>, tracking: Tracking) -> Command {
     }
 }
 
+/// Makes the later work of each stream wait for the earlier work of all.
+pub fn align(streams: &[Arc<Stream>]) -> Result<()> {
+    let end = |stream: &Arc<Stream>| stream.enqueue_marker(None, Tracking::Event);
+    for end in streams.iter().map(end).collect::<Result<Vec<_>>>()? {
+        for stream in streams {
+            stream.enqueue_marker(end.clone(), Tracking::None)?;
+        }
+    }
+    Ok(())
+}
+
 fn number_of(priority: Priority) -> i32 {
     match priority {
         Priority::High => -1,
@@ -287,7 +325,7 @@ fn priority_range(least: Out<i32>, greatest: Out<i32>) -> Result<()> {
     Ok(())
 }
 
-fn create(flags: u32, priority: i32) -> Result<StreamId> {
+fn create(flags: u32, priority: i32, mask: Option<Mask>) -> Result<StreamId> {
     check_flags(flags, NON_BLOCKING)?;
     let kind = if flags == NON_BLOCKING {
         Kind::NonBlocking
@@ -299,13 +337,12 @@ fn create(flags: u32, priority: i32) -> Result<StreamId> {
         0 => Priority::Normal,
         1.. => Priority::Low,
     };
-    open(Context::current()?, kind, priority)
+    open(Stream::within(Context::current()?, kind, priority, mask)?)
 }
 
-fn open(context: &'static Context, kind: Kind, priority: Priority) -> Result<StreamId> {
-    let stream = Stream::new(context, kind, priority)?;
+fn open(stream: Arc<Stream>) -> Result<StreamId> {
     let handle = Handle::new(stream.clone())?;
-    context.add_stream(stream);
+    stream.context.add_stream(stream);
     Ok(handle)
 }
 
@@ -330,9 +367,13 @@ fn own_stream(context: &'static Context) -> Result<Arc<Stream>> {
         if let Some(stream) = own.as_ref().and_then(|own| own.0.get().ok()) {
             return Ok(stream);
         }
-        own.insert(Own(open(context, Kind::Blocking, Priority::Normal)?))
-            .0
-            .get()
+        own.insert(Own(open(Stream::new(
+            context,
+            Kind::Blocking,
+            Priority::Normal,
+        )?)?))
+        .0
+        .get()
     });
     // In the destructors of a thread that is ending, the null stream keeps the same order.
     found.unwrap_or_else(|_| context.null_stream().cloned())
