@@ -1,23 +1,23 @@
 //! Compiles one source file.
 //!
-//! A HIP source takes three runs of clang: one for each wave size and one for the host. All start
-//! together. The host's run needs the bundle only once it has parsed the source, and reads it then
-//! from a pipe.
+//! The host's and the device's runs of clang start together. The host's needs the device code only
+//! once it has parsed the source, and reads it then from a pipe.
 
-use crate::options::{Goal, Options, Source};
-use crate::toolchain::Toolchain;
+use crate::dependencies::Rule;
+use crate::options::{Goal, Manner, Options, Sides, Source};
+use crate::toolchain::{self, Toolchain};
+use crate::variants::{self, Run};
+use crate::{relocatable, scratch};
 use anyhow::{Context, Result};
 use clr_hip_bundle::WAVE_SIZES;
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::{fs, thread};
+use std::process::{Command, Stdio};
 
 const DEVICE_FLAGS: &[&str] = &[
     "--cuda-device-only",
-    "-emit-llvm",
-    "-c",
     // Clang runs no passes for this target, but at -O0 it would mark every function `optnone`.
     "-O3",
     // The marker holds the command line, and with it the build's paths.
@@ -42,51 +42,52 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a Options) -> Result<Self> {
+        let mut header_flags = toolchain.header_flags()?;
+        // A second definition with another value would draw a warning.
+        if !options.has("-D__HIP_PLATFORM_AMD__* __HIP_PLATFORM_AMD__*") {
+            header_flags.push("-D__HIP_PLATFORM_AMD__=1".into());
+        }
+        let mut language_flags = toolchain.language_flags()?;
+        language_flags.extend(options.relocatable.then(|| "-fgpu-rdc".into()));
         Ok(Self {
             toolchain,
             options,
-            header_flags: toolchain.header_flags()?,
-            language_flags: toolchain.language_flags()?,
+            header_flags,
+            language_flags,
         })
     }
 
     /// Compiles `source`, and returns whether that succeeded. Clang has explained a failure.
     pub fn compile(&self, source: &Source, output: Option<&Path>) -> Result<bool> {
-        let goal = self.options.goal;
-        let mut host = self.host_command(source, output);
-        if source.language != "hip" || goal == Goal::Preprocess {
-            return Ok(host.status().context("cannot run clang")?.success());
+        let options = self.options;
+        let rule = Rule::new(options, source, output);
+        let device_only = source.is_hip() && options.sides == Sides::Device;
+        if device_only && options.goal == Goal::Object && !options.unbundled {
+            let output = output.expect("an object has a name");
+            return self.compile_bundle(source, output, &rule);
         }
-        if let (Goal::Bundle, Some(output)) = (goal, output) {
-            let variants = self.compile_variants(source)?;
-            let built = report(variants.iter());
-            if built {
-                fs::write(output, bundle(&variants))
-                    .with_context(|| format!("cannot write {}", output.display()))?;
-            }
-            return Ok(built);
+        let mut command = match device_only {
+            true => self.device_command(source),
+            false => self.host_command(source),
+        };
+        if source.is_hip() {
+            variants::define_wave_size(&mut command, WAVE_SIZES[0]);
         }
-
-        host.args([
-            "-Xclang",
-            "-fcuda-include-gpubinary",
-            "-Xclang",
-            "/dev/stdin",
-        ]);
-        let host = host.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut host = host.context("cannot run clang")?;
-        let mut pipe = host.stdin.take().expect("the input is piped");
-        let (variants, host) = thread::scope(|scope| {
-            let variants = scope.spawn(move || {
-                let variants = self.compile_variants(source)?;
-                // Clang leaves the pipe unread after an error, and when there is no device code.
-                let _ = pipe.write_all(&bundle(&variants));
-                anyhow::Ok(variants)
-            });
-            let host = host.wait_with_output();
-            (variants.join().expect("compiling does not panic"), host)
+        command.args(match options.goal {
+            Goal::Link | Goal::Object => Some("-c"),
+            Goal::Assembly => Some("-S"),
+            Goal::Syntax => Some("-fsyntax-only"),
+            Goal::Preprocess if device_only => Some("-E"),
+            Goal::Preprocess => None,
         });
-        let built = variants.and_then(|variants| Ok(report([&host?].into_iter().chain(&variants))));
+        rule.ask(&mut command);
+        if let Some(output) = output {
+            command.arg("-o").arg(output);
+        }
+        if device_only || !source.is_hip() || options.goal == Goal::Preprocess {
+            return toolchain::run(&mut command);
+        }
+        let built = self.compile_both(source, command, &rule);
         if let Some(output) = output.filter(|path| !matches!(built, Ok(true)) && path.is_file()) {
             // The host's part may have compiled, and must not pass for an up-to-date object.
             let _ = fs::remove_file(output);
@@ -94,61 +95,129 @@ impl<'a> Compiler<'a> {
         built
     }
 
-    fn host_command(&self, source: &Source, output: Option<&Path>) -> Command {
-        let mut command = self.command(source, WAVE_SIZES[0]);
-        if source.language == "hip" {
-            // As with AMD's hipcc, code is optimised unless a later flag says otherwise.
-            command.args(["--cuda-host-only", "-O3"]);
-        }
-        command
-            .args(&self.options.host)
-            .args(match self.options.goal {
-                Goal::Link | Goal::Object | Goal::Bundle => Some("-c"),
-                Goal::Assembly => Some("-S"),
-                Goal::Syntax => Some("-fsyntax-only"),
-                Goal::Preprocess => None,
-            });
-        if let Some(output) = output {
-            command.arg("-o").arg(output);
-        }
-        command
+    fn compile_bundle(&self, source: &Source, output: &Path, rule: &Rule) -> Result<bool> {
+        let folder = scratch()?;
+        let Some(bundle) = self.bundle(source, folder.path(), rule, &mut Vec::new())? else {
+            return Ok(false);
+        };
+        fs::write(output, bundle).with_context(|| format!("cannot write {}", output.display()))?;
+        rule.gather(false, rule_shares(folder.path()))?;
+        Ok(true)
     }
 
-    /// The runs of clang for the device, in the order of [`WAVE_SIZES`].
-    fn compile_variants(&self, source: &Source) -> Result<Vec<Output>> {
-        let wave_sizes = if self.options.host_only {
-            &[][..]
-        } else {
-            &WAVE_SIZES
+    fn compile_both(&self, source: &Source, mut host: Command, rule: &Rule) -> Result<bool> {
+        let folder = scratch()?;
+        let folder = folder.path();
+        let embed: &[&str] = match self.options.relocatable {
+            // The link must find the device code in a section, which bitcode objects lack.
+            true => &["-fno-lto", "-Xclang", "-fembed-offload-object=/dev/stdin"],
+            false => &[
+                "-Xclang",
+                "-fcuda-include-gpubinary",
+                "-Xclang",
+                "/dev/stdin",
+            ],
         };
-        let compile = |wave_size| {
-            let mut command = self.command(source, wave_size);
+        let mut host = Run::start(
+            host.args(embed).stdin(Stdio::piped()),
+            folder.join("host.log"),
+        )?;
+        let mut printed = Vec::new();
+        let mut bundle = match self.bundle(source, folder, rule, &mut printed) {
+            Ok(Some(bundle)) => bundle,
+            // As with clang's own driver, the first side that fails is the last to speak.
+            failure => {
+                host.abandon();
+                return failure.map(|_| false);
+            }
+        };
+        if self.options.relocatable {
+            bundle = relocatable::record(&bundle);
+        }
+        // Clang leaves the pipe unread after an error, and when there is no device code.
+        let _ = host
+            .child
+            .stdin
+            .take()
+            .map(|mut pipe| pipe.write_all(&bundle));
+        let succeeded = host.finish(&mut printed)?;
+        if succeeded {
+            rule.gather(true, rule_shares(folder))?;
+        }
+        Ok(succeeded)
+    }
+
+    /// The source's device code, or none if clang failed.
+    fn bundle(
+        &self,
+        source: &Source,
+        folder: &Path,
+        rule: &Rule,
+        printed: &mut Vec<String>,
+    ) -> Result<Option<Vec<u8>>> {
+        let command = |wave_size| {
+            let mut command = self.device_command(source);
+            rule.ask_for(
+                command.arg("-c"),
+                Some(&variants::file(folder, wave_size, "d")),
+            );
             command
-                .args(&self.options.device)
-                .args(DEVICE_FLAGS)
-                .args(["-o", "-"]);
-            command.output().context("cannot run clang")
         };
-        thread::scope(|scope| {
-            let start = |&wave_size| scope.spawn(move || compile(wave_size));
-            let runs: Vec<_> = wave_sizes.iter().map(start).collect();
-            runs.into_iter()
-                .map(|run| run.join().expect("compiling does not panic"))
-                .collect()
-        })
+        let code = match self.options.sides {
+            Sides::Host => Some(Vec::new()),
+            _ => variants::compile(&source.path, folder, command, printed)?,
+        };
+        let Some(code) = code else { return Ok(None) };
+        let variants: Vec<_> = WAVE_SIZES
+            .into_iter()
+            .zip(code.iter().map(Vec::as_slice))
+            .collect();
+        if self.options.has("-save-temps* --save-temps*") {
+            self.save(source, &variants)?;
+        }
+        Ok(Some(clr_hip_bundle::write(&variants)))
     }
 
-    fn command(&self, source: &Source, wave_size: u32) -> Command {
+    /// Puts the device's bitcode where clang keeps the host's intermediate files.
+    fn save(&self, source: &Source, variants: &[(u32, &[u8])]) -> Result<()> {
+        let by_object = self.options.has("-save-temps=obj --save-temps=obj");
+        let beside = self.options.output.as_deref().filter(|_| by_object);
+        for (wave_size, code) in variants {
+            let mut name = source.namesake("").into_os_string();
+            name.push(format!("-hip-amdgcnspirv-wave{wave_size}.bc"));
+            let path = beside.unwrap_or(Path::new("")).with_file_name(name);
+            fs::write(&path, code).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    fn host_command(&self, source: &Source) -> Command {
+        let mut command = self.command(source);
+        if source.is_hip() {
+            command.arg("--cuda-host-only");
+            // As with AMD's hipcc, code is optimised unless a later flag says otherwise.
+            command.args((self.options.manner == Manner::Hipcc).then_some("-O3"));
+        }
+        command.args(&self.options.host);
+        command
+    }
+
+    fn device_command(&self, source: &Source) -> Command {
+        let mut command = self.command(source);
+        command.args(&self.options.device).args(DEVICE_FLAGS);
+        command.args((self.options.goal != Goal::Preprocess).then_some("-emit-llvm"));
+        command
+    }
+
+    fn command(&self, source: &Source) -> Command {
         let mut command = self.toolchain.clang();
         if io::stderr().is_terminal() {
             command.arg("-fcolor-diagnostics");
         }
         command.args(&self.header_flags);
-        if source.language == "hip" {
+        if source.is_hip() {
             command.args(&self.language_flags);
             command.arg(format!("-cuid={}", self.unit_id(source)));
-            command.arg(format!("-D__AMDGCN_WAVEFRONT_SIZE={wave_size}"));
-            command.arg(format!("-D__AMDGCN_WAVEFRONT_SIZE__={wave_size}"));
         }
         command.arg("-x").arg(&source.language).arg(&source.path);
         command
@@ -170,30 +239,6 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn bundle(variants: &[Output]) -> Vec<u8> {
-    let code = variants.iter().map(|run| run.stdout.as_slice());
-    clr_hip_bundle::write(&WAVE_SIZES.into_iter().zip(code).collect::<Vec<_>>())
-}
-
-/// Prints what the runs said, without repeats, and returns whether all succeeded.
-fn report<'a>(runs: impl Iterator<Item = &'a Output>) -> bool {
-    let mut printed = Vec::new();
-    let mut succeeded = true;
-    for run in runs {
-        let log = String::from_utf8_lossy(&run.stderr).into_owned();
-        // The closing count names the side, and is all that differs between most logs.
-        let lines = log
-            .lines()
-            .filter(|line| !line.contains(" generated when compiling for "));
-        let mut log: String = lines.flat_map(|line| [line, "\n"]).collect();
-        if run.status.code().is_none() {
-            log += &format!("hipcc: error: clang ended with {}\n", run.status);
-        }
-        if !printed.contains(&log) {
-            eprint!("{log}");
-            printed.push(log);
-        }
-        succeeded &= run.status.success();
-    }
-    succeeded
+fn rule_shares(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    (WAVE_SIZES.into_iter()).map(move |wave_size| variants::file(folder, wave_size, "d"))
 }

@@ -1,6 +1,6 @@
 //! `hipconfig`, which tells build scripts about the installation. It is a link to hipcc.
 
-use crate::toolchain::{self, Toolchain};
+use crate::toolchain::{self, CLANG_NAMES};
 use anyhow::{Result, bail};
 use std::path::Path;
 
@@ -14,7 +14,7 @@ Prints facts about this installation of HIP, each without a line break.
   -P, --platform      amd, which names the interface on every device
   -c, --compiler      clang
   -r, --runtime       rocclr
-  -l, --hipclangpath  The folder that holds clang
+  -l, --hipclangpath  The folder of the clang++ that compiles HIP
   -C, --cpp_config    The flags that let any compiler include the HIP headers
   -f, --full          All of these, as without options
   -n, --newline       End with a line break
@@ -30,9 +30,11 @@ const FACTS: [&str; 7] = [
     "hipclangpath",
 ];
 
+/// In AMD's form, MAJOR.MINOR.PATCH-HASH. The hash stands for the release of clr-rs.
 pub fn version() -> String {
     let [major, minor, patch] = rocclr_version::HIP_API;
-    format!("{major}.{minor}.{patch}-clr-rs-{}", rocclr_version::PROJECT)
+    let hash = blake3::hash(rocclr_version::PROJECT.as_bytes()).to_hex();
+    format!("{major}.{minor}.{patch}-{}", &hash[..9])
 }
 
 pub fn run(arguments: &[String]) -> Result<()> {
@@ -57,14 +59,14 @@ fn answer(option: &str) -> Result<String> {
         "-P" | "--platform" => "amd".into(),
         "-c" | "--compiler" => "clang".into(),
         "-r" | "--runtime" => "rocclr".into(),
-        "-l" | "--hipclangpath" => text(Toolchain::find()?.clang_folder()),
+        "-l" | "--hipclangpath" => text(&toolchain::prefix()?.join(CLANG_NAMES)),
         "-C" | "--cpp_config" => {
             format!(
                 " -D__HIP_PLATFORM_AMD__=1 -I{}",
                 text(&toolchain::prefix()?.join("include"))
             )
         }
-        "-f" | "--full" => {
+        "-f" | "--full" | "--check" => {
             let line = |fact| {
                 let value = answer(&format!("--{fact}")).unwrap_or_else(|error| error.to_string());
                 format!("{fact:13} {}\n", value.trim_start())

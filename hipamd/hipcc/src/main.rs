@@ -2,17 +2,25 @@
 
 mod compile;
 mod config;
+mod dependencies;
+mod flags;
+mod link;
 mod options;
+mod relocatable;
 mod toolchain;
+mod variants;
 
 use anyhow::{Context, Result, ensure};
 use compile::Compiler;
-use options::{Goal, LinkItem, Options, Source};
+use options::{Goal, Manner, Options, Sides, Source};
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
 use std::{env, fs, io, thread};
-use toolchain::Toolchain;
+use tempfile::TempDir;
+use toolchain::{Toolchain, Verbose};
 
 const USAGE: &str = "\
 Usage: hipcc [options] FILE...
@@ -22,21 +30,28 @@ Builds HIP programs that run on every device. Files ending in .hip, .cu, .cpp, .
   -o FILE              Write the result to FILE
   -c, -S, -E           Stop at the object, the host's assembly or the preprocessed source
   -shared              Link a shared library
+  --emit-static-lib    Make a static library
+  -fgpu-rdc            Let device code span sources; needed to compile and to link
   --genco              Write only the device code, for hipModuleLoad
-  --offload-arch=NAME  Accepted; portable code is always embedded
+  --offload-arch=NAME  Add code for sm_NN, or for the `native` GPUs, to the portable code
+  --save-temps         Keep the intermediate files
   --version            Print the versions of HIP and clang
 
 Other options go to clang. HIP_CLANG_PATH names the folder that holds it.
 ";
 
 fn main() -> ExitCode {
-    let mut words = env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let (name, outcome) = match words.next() {
-        Some(program) if Path::new(&program).ends_with("hipconfig") => (
-            "hipconfig",
-            config::run(&words.collect::<Vec<_>>()).map(|()| true),
-        ),
-        _ => ("hipcc", run()),
+    let program = PathBuf::from(env::args_os().next().unwrap_or_default());
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let outcome = match &*name {
+        "hipconfig" => {
+            let words = arguments.iter().map(|word| word.to_string_lossy().into());
+            config::run(&words.collect::<Vec<_>>()).map(|()| true)
+        }
+        "clang++" | "amdclang++" => Options::parse(Manner::ClangCxx, arguments).and_then(run),
+        "clang" | "amdclang" => Options::parse(Manner::ClangC, arguments).and_then(run),
+        _ => with_appended_flags(arguments).and_then(run),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
@@ -48,31 +63,61 @@ fn main() -> ExitCode {
     }
 }
 
+/// Parses hipcc's arguments, and what the environment adds for the steps that they ask for.
+fn with_appended_flags(mut arguments: Vec<OsString>) -> Result<Options> {
+    if Verbose::Arguments.is_on() {
+        eprintln!("hipcc-args: {}", toolchain::quoted(&arguments));
+    }
+    let given = Options::parse(Manner::Hipcc, arguments.clone())?;
+    let compiles = !given.sources.is_empty();
+    let links = given.goal == Goal::Link && (compiles || given.has_link_inputs);
+    for (applies, variable) in [
+        (compiles, "HIPCC_COMPILE_FLAGS_APPEND"),
+        (links, "HIPCC_LINK_FLAGS_APPEND"),
+    ] {
+        let text = env::var_os(variable).filter(|_| applies);
+        let words = shlex::bytes::split(text.unwrap_or_default().as_bytes());
+        let words = words.with_context(|| format!("{variable} has an unclosed quote"))?;
+        arguments.extend(words.into_iter().map(OsString::from_vec));
+    }
+    Options::parse(Manner::Hipcc, arguments)
+}
+
 /// Returns whether every run of clang succeeded.
-fn run() -> Result<bool> {
-    let mut options = Options::parse(env::args_os().skip(1))?;
-    if options.help {
+fn run(mut options: Options) -> Result<bool> {
+    let is_hipcc = options.manner == Manner::Hipcc;
+    if options.help && is_hipcc {
         print!("{USAGE}");
         return Ok(true);
     }
-    let toolchain = Toolchain::find()?;
-    if options.version {
+    let toolchain = Toolchain::find(options.manner)?;
+    if options.version && is_hipcc {
         println!("HIP version: {}", config::version());
-        return Ok(toolchain.clang().arg("--version").status()?.success());
+        println!("clr-rs version: {}", rocclr_version::PROJECT);
+    }
+    if options.version || options.help {
+        let question = if options.help { "--help" } else { "--version" };
+        return toolchain::run(toolchain.clang().arg(question));
+    }
+    if options.has("-v") {
+        // CMake takes the prefix and the default architecture from lines of these forms.
+        let (prefix, version) = (toolchain::prefix()?, config::version());
+        eprintln!(
+            "Found HIP installation: {}, version {version}",
+            prefix.display()
+        );
+        eprintln!("Device code: -target-cpu amdgcnspirv (portable)");
     }
     if options.sources.is_empty() && !(options.has_link_inputs && options.goal == Goal::Link) {
         // What remains is a question for clang, such as `-v` or `-dumpmachine`.
         ensure!(!options.host.is_empty(), "no input files; see hipcc --help");
-        return Ok(toolchain.clang().args(&options.host).status()?.success());
+        return toolchain::run(toolchain.clang().args(&options.host));
     }
 
-    let scratch = tempfile::Builder::new().prefix("hipcc-").tempdir();
-    let scratch = scratch.context("cannot create a temporary folder")?;
+    let scratch = scratch()?;
     let outputs: Vec<_> = (options.sources.iter().enumerate())
-        .map(|(index, source)| {
-            output_of(&options, source, scratch.path().join(format!("{index}.o")))
-        })
-        .collect();
+        .map(|(index, source)| output_of(&options, source, &scratch.path().join(index.to_string())))
+        .collect::<Result<_>>()?;
     for source in options
         .sources
         .iter_mut()
@@ -85,23 +130,32 @@ fn run() -> Result<bool> {
     if !options.sources.is_empty() && !compile_all(&toolchain, &options, &outputs)? {
         return Ok(false);
     }
-    Ok(options.goal != Goal::Link || link(&toolchain, &options, &outputs)?)
+    let objects: Vec<_> = outputs.into_iter().flatten().collect();
+    Ok(options.goal != Goal::Link || link::link(&toolchain, &options, &objects)?)
 }
 
-fn output_of(options: &Options, source: &Source, temporary: PathBuf) -> Option<PathBuf> {
+fn scratch() -> Result<TempDir> {
+    TempDir::with_prefix("hipcc-").context("cannot create a temporary folder")
+}
+
+/// Where a source's result goes. An object for the link goes into the new folder `temporary`.
+fn output_of(options: &Options, source: &Source, temporary: &Path) -> Result<Option<PathBuf>> {
+    let device = options.sides == Sides::Device;
     let extension = match options.goal {
-        Goal::Link => return Some(temporary),
-        Goal::Syntax => return None,
-        Goal::Preprocess => return options.output.clone(),
+        Goal::Link => {
+            fs::create_dir(temporary)?;
+            return Ok(Some(temporary.join(source.namesake("o"))));
+        }
+        Goal::Syntax => return Ok(None),
+        Goal::Preprocess => return Ok(options.output.clone()),
+        Goal::Object if options.unbundled => "bc",
+        Goal::Object if device => "co",
         Goal::Object => "o",
+        Goal::Assembly if device || options.unbundled => "ll",
         Goal::Assembly => "s",
-        Goal::Bundle => "co",
     };
-    let name = Path::new(source.path.file_name().unwrap_or_default());
-    options
-        .output
-        .clone()
-        .or_else(|| Some(name.with_extension(extension)))
+    let named = options.output.clone();
+    Ok(named.or_else(|| Some(source.namesake(extension))))
 }
 
 fn compile_all(
@@ -121,12 +175,12 @@ fn compile_all(
         }
         anyhow::Ok(succeeded)
     };
-    // A source keeps three cores busy. Preprocessed sources share the standard output.
+    // A source keeps two cores busy. Preprocessed sources share the standard output.
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let workers = if options.goal == Goal::Preprocess {
         1
     } else {
-        cores.div_ceil(3)
+        cores.div_ceil(2)
     };
     thread::scope(|scope| {
         let workers: Vec<_> = (0..workers.min(outputs.len()))
@@ -136,21 +190,4 @@ fn compile_all(
             Ok(worker.join().expect("compiling does not panic")? && succeeded)
         })
     })
-}
-
-fn link(toolchain: &Toolchain, options: &Options, objects: &[Option<PathBuf>]) -> Result<bool> {
-    let mut command = toolchain.clang();
-    for item in &options.link {
-        match item {
-            LinkItem::Argument(argument) => command.arg(argument),
-            LinkItem::Compiled(index) => command.args(&objects[*index]),
-        };
-    }
-    if let Some(output) = &options.output {
-        command.arg("-o").arg(output);
-    }
-    if !options.link.contains(&LinkItem::Argument("-r".into())) {
-        toolchain.link_runtime(&mut command)?;
-    }
-    Ok(command.status().context("cannot run clang")?.success())
 }

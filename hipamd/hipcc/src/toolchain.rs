@@ -1,33 +1,56 @@
 //! Finds clang, and the headers and libraries that belong to this hipcc.
 
+use crate::options::Manner;
 use anyhow::{Context, Result, ensure};
 use rocclr_version::LLVM;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 
 /// Included before every HIP source, as programs expect the device language without asking for it.
 const PRELUDE: &str = "hip/detail/prelude.h";
 
+/// The folder, below the prefix, in which hipcc has clang's names.
+pub const CLANG_NAMES: &str = "libexec/clr-rs/llvm/bin";
+
+/// The bits of `HIPCC_VERBOSE`.
+#[derive(Clone, Copy)]
+pub enum Verbose {
+    Commands = 1,
+    Paths = 2,
+    Arguments = 4,
+}
+
+impl Verbose {
+    pub fn is_on(self) -> bool {
+        let mask = env::var("HIPCC_VERBOSE").ok();
+        let mask = mask.and_then(|mask| mask.parse::<u32>().ok());
+        mask.is_some_and(|mask| mask & self as u32 != 0)
+    }
+}
+
 /// The compiler and the install tree.
 pub struct Toolchain {
+    manner: Manner,
     clang: PathBuf,
     prefix: PathBuf,
 }
 
 impl Toolchain {
     /// Looks in `HIP_CLANG_PATH`, or else in `PATH`, and around the running program.
-    pub fn find() -> Result<Self> {
+    pub fn find(manner: Manner) -> Result<Self> {
         let prefix = prefix()?;
         let chosen = env::var_os("HIP_CLANG_PATH").filter(|folder| !folder.is_empty());
+        // Scripts set it to what hipconfig answers, which leads back here.
+        let chosen = chosen.filter(|folder| !is_hipcc(&Path::new(folder).join("clang++")));
         let folders: Vec<PathBuf> = match &chosen {
             Some(folder) => vec![folder.into()],
             None => env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
         };
         let named = |name: &str| {
             let mut files = folders.iter().map(|folder| folder.join(name));
-            files.find(|file| file.is_file())
+            files.find(|file| file.is_file() && !is_hipcc(file))
         };
         let unversioned = || named("clang++").filter(|clang| has_our_version(clang));
         let clang = named(&format!("clang++-{LLVM}")).or_else(unversioned);
@@ -40,17 +63,25 @@ impl Toolchain {
                 "clang++-{LLVM} is not in PATH; install it, or set HIP_CLANG_PATH to its folder"
             ),
         })?;
-        Ok(Self { clang, prefix })
-    }
-
-    pub fn clang_folder(&self) -> &Path {
-        self.clang.parent().unwrap_or(Path::new("."))
+        let clang = std::path::absolute(clang)?;
+        if Verbose::Paths.is_on() {
+            eprintln!("HIP_PATH={}", prefix.display());
+            eprintln!("HIP_CLANG_PATH={}", clang.with_file_name("").display());
+        }
+        Ok(Self {
+            manner,
+            clang,
+            prefix,
+        })
     }
 
     /// A run of clang. One command line feeds several of them, so each may leave arguments unused.
     pub fn clang(&self) -> Command {
         let mut command = Command::new(&self.clang);
         command.arg("-Wno-unused-command-line-argument");
+        if self.manner == Manner::ClangC {
+            command.arg("--driver-mode=gcc");
+        }
         command
     }
 
@@ -63,7 +94,7 @@ impl Toolchain {
             "the HIP headers are missing: no {}",
             prelude.display()
         );
-        let mut flags = vec!["-D__HIP_PLATFORM_AMD__=1".into()];
+        let mut flags = Vec::new();
         // Naming /usr/include would move it ahead of the C++ library and break `#include_next`.
         if !self.in_system_folder() {
             flags.extend(["-isystem".into(), include]);
@@ -73,9 +104,7 @@ impl Toolchain {
 
     /// The flags that select the HIP language, for the host and the device alike.
     pub fn language_flags(&self) -> Result<Vec<PathBuf>> {
-        let resources = ask(&self.clang, "-print-resource-dir")
-            .with_context(|| format!("cannot run {}", self.clang.display()))?;
-        let wrappers = Path::new(&resources).join("include/cuda_wrappers");
+        let wrappers = self.resources()?.join("include/cuda_wrappers");
         let fixed = [
             "--offload-arch=amdgcnspirv",
             "-nogpulib",
@@ -90,8 +119,17 @@ impl Toolchain {
             .collect())
     }
 
-    /// Adds the runtime library to a link.
-    pub fn link_runtime(&self, command: &mut Command) -> Result<()> {
+    /// Clang's own headers and libraries. Asking takes as long as a small compile.
+    fn resources(&self) -> Result<PathBuf> {
+        let usual = format!("../lib/clang/{LLVM}");
+        let usual = self.clang.canonicalize()?.with_file_name(usual);
+        let asked = || ask(&self.clang, "-print-resource-dir").map(PathBuf::from);
+        (usual.canonicalize().ok().or_else(asked))
+            .with_context(|| format!("cannot run {}", self.clang.display()))
+    }
+
+    /// The flags that link the runtime library.
+    pub fn runtime_flags(&self) -> Result<Vec<PathBuf>> {
         let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
         let folders = ["lib", &multiarch, "lib64"].map(|folder| self.prefix.join(folder));
         let folder = folders
@@ -103,11 +141,12 @@ impl Toolchain {
                 self.prefix.display()
             )
         })?;
-        command.arg("-L").arg(folder).arg("-lamdhip64");
+        let mut flags = vec!["-L".into(), folder.clone(), "-lamdhip64".into()];
         if !self.in_system_folder() {
-            command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
+            flags.extend(["-Xlinker", "-rpath", "-Xlinker"].map(PathBuf::from));
+            flags.push(folder.clone());
         }
-        Ok(())
+        Ok(flags)
     }
 
     fn in_system_folder(&self) -> bool {
@@ -119,6 +158,35 @@ impl Toolchain {
 pub fn prefix() -> Result<PathBuf> {
     let program = env::current_exe().context("cannot find the path of hipcc itself")?;
     Ok(program.ancestors().nth(2).unwrap_or(Path::new("/")).into())
+}
+
+pub fn start(command: &mut Command) -> Result<Child> {
+    if Verbose::Commands.is_on() {
+        let words = [command.get_program()]
+            .into_iter()
+            .chain(command.get_args());
+        eprintln!("hipcc-cmd: {}", quoted(words));
+    }
+    let child = command.spawn();
+    child.with_context(|| format!("cannot run {}", command.get_program().display()))
+}
+
+/// Returns whether the command succeeded. It has explained a failure.
+pub fn run(command: &mut Command) -> Result<bool> {
+    Ok(start(command)?.wait()?.success())
+}
+
+/// The words as a shell would need them.
+pub fn quoted(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+    let words = words.into_iter();
+    let words = words.map(|word| quote(&word.as_ref().to_string_lossy()));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn is_hipcc(file: &Path) -> bool {
+    file.canonicalize()
+        .is_ok_and(|file| file.ends_with("hipcc"))
 }
 
 fn has_our_version(clang: &Path) -> bool {
