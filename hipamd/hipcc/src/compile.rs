@@ -6,8 +6,8 @@
 use crate::dependencies::Rule;
 use crate::options::{Goal, Manner, Options, Sides, Source};
 use crate::toolchain::{self, Toolchain};
-use crate::variants::{self, Run};
-use crate::{relocatable, scratch};
+use crate::variants::{self, Run, Variants};
+use crate::{relocatable, scratch, static_names};
 use anyhow::{Context, Result};
 use clr_hip_bundle::WAVE_SIZES;
 use std::fs;
@@ -97,11 +97,11 @@ impl<'a> Compiler<'a> {
 
     fn compile_bundle(&self, source: &Source, output: &Path, rule: &Rule) -> Result<bool> {
         let folder = scratch()?;
-        let Some(bundle) = self.bundle(source, folder.path(), rule, &mut Vec::new())? else {
+        let Some((bundle, files)) = self.bundle(source, folder.path(), &mut Vec::new())? else {
             return Ok(false);
         };
         fs::write(output, bundle).with_context(|| format!("cannot write {}", output.display()))?;
-        rule.gather(false, rule_shares(folder.path()))?;
+        rule.complete(false, &files)?;
         Ok(true)
     }
 
@@ -123,8 +123,8 @@ impl<'a> Compiler<'a> {
             folder.join("host.log"),
         )?;
         let mut printed = Vec::new();
-        let mut bundle = match self.bundle(source, folder, rule, &mut printed) {
-            Ok(Some(bundle)) => bundle,
+        let (mut bundle, files) = match self.bundle(source, folder, &mut printed) {
+            Ok(Some(compiled)) => compiled,
             // As with clang's own driver, the first side that fails is the last to speak.
             failure => {
                 host.abandon();
@@ -142,32 +142,33 @@ impl<'a> Compiler<'a> {
             .map(|mut pipe| pipe.write_all(&bundle));
         let succeeded = host.finish(&mut printed)?;
         if succeeded {
-            rule.gather(true, rule_shares(folder))?;
+            rule.complete(true, &files)?;
         }
         Ok(succeeded)
     }
 
-    /// The source's device code, or none if clang failed.
+    /// The source's device code and the files that went into it, or none if clang failed.
     fn bundle(
         &self,
         source: &Source,
         folder: &Path,
-        rule: &Rule,
         printed: &mut Vec<String>,
-    ) -> Result<Option<Vec<u8>>> {
-        let command = |wave_size| {
-            let mut command = self.device_command(source);
-            rule.ask_for(
-                command.arg("-c"),
-                Some(&variants::file(folder, wave_size, "d")),
-            );
-            command
+    ) -> Result<Option<(Vec<u8>, Vec<PathBuf>)>> {
+        let compiled = match self.options.sides {
+            Sides::Host => Some(Variants::default()),
+            _ => variants::compile(
+                &source.path,
+                folder,
+                || self.device_command(source),
+                printed,
+            )?,
         };
-        let code = match self.options.sides {
-            Sides::Host => Some(Vec::new()),
-            _ => variants::compile(&source.path, folder, command, printed)?,
+        let Some(Variants { mut code, files }) = compiled else {
+            return Ok(None);
         };
-        let Some(code) = code else { return Ok(None) };
+        for bitcode in code.iter_mut().filter(|_| self.options.relocatable) {
+            static_names::mend(self.toolchain, bitcode, folder)?;
+        }
         let variants: Vec<_> = WAVE_SIZES
             .into_iter()
             .zip(code.iter().map(Vec::as_slice))
@@ -175,7 +176,7 @@ impl<'a> Compiler<'a> {
         if self.options.has("-save-temps* --save-temps*") {
             self.save(source, &variants)?;
         }
-        Ok(Some(clr_hip_bundle::write(&variants)))
+        Ok(Some((clr_hip_bundle::write(&variants), files)))
     }
 
     /// Puts the device's bitcode where clang keeps the host's intermediate files.
@@ -237,8 +238,4 @@ impl<'a> Compiler<'a> {
         }
         hash.finalize().to_hex()[..16].to_owned()
     }
-}
-
-fn rule_shares(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    (WAVE_SIZES.into_iter()).map(move |wave_size| variants::file(folder, wave_size, "d"))
 }

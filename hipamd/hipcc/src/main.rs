@@ -7,6 +7,7 @@ mod flags;
 mod link;
 mod options;
 mod relocatable;
+mod static_names;
 mod toolchain;
 mod variants;
 

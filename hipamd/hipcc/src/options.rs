@@ -1,5 +1,6 @@
 //! Sorts the command line by the steps that each argument is meant for.
 
+use crate::dependencies;
 use crate::flags::{self, listed};
 use anyhow::{Context, Result, ensure};
 use std::collections::VecDeque;
@@ -67,16 +68,6 @@ pub enum LinkItem {
     Compiled(usize),
 }
 
-/// What `-MD` and its companions ask for.
-#[derive(Debug, Default)]
-pub struct Dependencies {
-    pub wanted: bool,
-    pub file: Option<PathBuf>,
-    pub names_target: bool,
-    /// All but `-MF`.
-    pub flags: Vec<OsString>,
-}
-
 /// A parsed command line.
 #[derive(Debug, Default)]
 pub struct Options {
@@ -88,7 +79,7 @@ pub struct Options {
     pub host: Vec<OsString>,
     pub device: Vec<OsString>,
     pub link: Vec<LinkItem>,
-    pub dependencies: Dependencies,
+    pub dependencies: dependencies::Request,
     /// The processors that get native code.
     pub architectures: Vec<String>,
     /// There is a file or a library to link, besides the sources.
@@ -202,6 +193,8 @@ impl Options {
             "--emit-static-lib" => self.static_library = true,
             "--hip-link" => self.links_runtime = true,
             "--requires-hipcc" | "-no-hip-rt" => {}
+            "-MD" | "-MMD" => self.dependencies.flag = Some(name.into()),
+            "-MP" => self.dependencies.phony = true,
             "--version" => self.version = true,
             "--help" | "-h" => self.help = true,
             "-use_fast_math" | "--use_fast_math" => {
@@ -224,10 +217,15 @@ impl Options {
             _ if name.starts_with("-MF") => {
                 self.dependencies.file = Some(value(&words, "-MF").into())
             }
-            _ if listed("-MD -MMD -MP -MG -MT* -MQ*", name) => {
-                self.dependencies.wanted |= listed("-MD -MMD", name);
-                self.dependencies.names_target |= listed("-MT* -MQ*", name);
-                self.dependencies.flags.extend(words);
+            _ if name.starts_with("-MT") => {
+                let target = value(&words, "-MT");
+                self.dependencies
+                    .targets
+                    .push(target.to_string_lossy().into());
+            }
+            _ if name.starts_with("-MQ") => {
+                let target = dependencies::escape(value(&words, "-MQ").as_ref());
+                self.dependencies.targets.push(target);
             }
             _ => self.pass_on(name, words),
         }

@@ -12,6 +12,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Where clang puts what it is asked to embed. Linkers leave it out of programs.
 const SECTION: &str = ".llvm.offloading";
@@ -157,24 +158,23 @@ impl Parts {
     }
 }
 
+/// A run of clang in `folder` that reads and writes portable code without optimising it.
+pub fn bitcode_command(toolchain: &Toolchain, folder: &Path) -> Command {
+    let mut command = toolchain.clang();
+    command.args(["--target=spirv64-amd-amdhsa", "-nogpulib", "-emit-llvm"]);
+    for flag in ["-disable-llvm-passes", "-fembed-bitcode=off"] {
+        command.args(["-Xclang", flag]);
+    }
+    command.current_dir(folder);
+    command
+}
+
 fn link_bitcode(
     toolchain: &Toolchain,
     modules: &[Vec<u8>],
     folder: &Path,
 ) -> Result<Option<Vec<u8>>> {
-    let mut command = toolchain.clang();
-    command.args([
-        "--target=spirv64-amd-amdhsa",
-        "-nogpulib",
-        "-emit-llvm",
-        "-c",
-    ]);
-    command.args([
-        "-Xclang",
-        "-disable-llvm-passes",
-        "-Xclang",
-        "-fembed-bitcode=off",
-    ]);
+    let mut command = bitcode_command(toolchain, folder);
     for (index, module) in modules.iter().enumerate() {
         let name = format!("{index}.bc");
         fs::write(folder.join(&name), module)?;
@@ -183,7 +183,7 @@ fn link_bitcode(
         }
         command.arg(name);
     }
-    let linked = toolchain::run(command.args(["-o", "joined.bc"]).current_dir(folder))?;
+    let linked = toolchain::run(command.args(["-c", "-o", "joined.bc"]))?;
     Ok(linked
         .then(|| fs::read(folder.join("joined.bc")))
         .transpose()?)

@@ -9,7 +9,7 @@ use anyhow::Result;
 use clr_hip_bundle::WAVE_SIZES;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -21,8 +21,6 @@ const MENTION: &str = "WAVEFRONT_SIZE";
 
 /// Parts of flags that bring in declarations whose files are not reported.
 const PRECOMPILED: [&str; 2] = ["-include-pch", "-fmodule"];
-
-const REPORT_FILES: [&str; 3] = ["-sys-header-deps", "-header-include-file", "/dev/stdout"];
 
 pub fn define_wave_size(command: &mut Command, wave_size: u32) {
     command.args(MACROS.map(|name| format!("-D{name}={wave_size}")));
@@ -66,44 +64,52 @@ impl Run {
     }
 }
 
-/// The file in `folder` that belongs to the run for a wave size.
-pub fn file(folder: &Path, wave_size: u32, extension: &str) -> PathBuf {
-    folder.join(format!("wave{wave_size}.{extension}"))
+/// The device's side of a source.
+#[derive(Default)]
+pub struct Variants {
+    /// The bitcode for each of [`WAVE_SIZES`].
+    pub code: Vec<Vec<u8>>,
+    /// The source and its headers.
+    pub files: Vec<PathBuf>,
 }
 
-/// The bitcode for each of [`WAVE_SIZES`], or none if clang failed. `command` makes the run for a
-/// wave size, without its macros and its output.
+/// Gives none if clang failed. `command` makes a run that lacks only the macros and the output.
 pub fn compile(
     source: &Path,
     folder: &Path,
-    command: impl Fn(u32) -> Command,
+    command: impl Fn() -> Command,
     printed: &mut Vec<String>,
-) -> Result<Option<Vec<Vec<u8>>>> {
-    let start = |mut command: Command, wave_size| {
+) -> Result<Option<Variants>> {
+    let file = |wave_size: u32, extension| folder.join(format!("wave{wave_size}.{extension}"));
+    let start = |wave_size, report: Stdio| {
+        let mut command = command();
         define_wave_size(&mut command, wave_size);
-        command.arg("-o").arg(file(folder, wave_size, "bc"));
-        Run::start(&mut command, file(folder, wave_size, "log"))
+        for flag in ["-sys-header-deps", "-header-include-file", "/dev/stdout"] {
+            command.args(["-Xclang", flag]);
+        }
+        command.args(["-c", "-o"]).arg(file(wave_size, "bc"));
+        Run::start(command.stdout(report), file(wave_size, "log"))
     };
     let [narrowest, wider @ ..] = WAVE_SIZES;
-    let mut first = command(narrowest);
-    let flagged = first
-        .get_args()
-        .map(OsStr::to_string_lossy)
-        .any(|flag| flag.contains(MENTION) || PRECOMPILED.iter().any(|part| flag.contains(part)));
-    first.args(REPORT_FILES.into_iter().flat_map(|flag| ["-Xclang", flag]));
-    first.stdout(Stdio::piped());
-    let mut first = start(first, narrowest)?;
-
-    let report = first.child.stdout.take().expect("the output is piped");
-    let mut entered = BufReader::new(report).split(b'\n');
-    let matters = flagged
-        || mentions(source)
-        || entered.any(|name| name.map_or(true, |name| mentions(OsStr::from_bytes(&name))));
-    let mut runs = vec![first];
-    for wave_size in wider.into_iter().filter(|_| matters) {
-        runs.push(start(command(wave_size), wave_size)?);
+    let mut first = start(narrowest, Stdio::piped())?;
+    let mut entered = reported(first.child.stdout.take().expect("the output is piped"));
+    let mut files = vec![source.to_owned()];
+    let flagged = (command().get_args().map(OsStr::to_string_lossy))
+        .any(|flag| flag.contains(MENTION) || PRECOMPILED.iter().any(|it| flag.contains(it)));
+    let mut matters = flagged || mentions(source);
+    while !matters && let Some(header) = entered.next() {
+        matters = mentions(&header);
+        files.push(header);
     }
-    entered.map_while(Result::ok).for_each(drop);
+    let wider = if matters { &wider[..] } else { &[] };
+    let mut runs = vec![first];
+    for &wave_size in wider {
+        runs.push(start(
+            wave_size,
+            File::create(file(wave_size, "files"))?.into(),
+        )?);
+    }
+    files.extend(entered);
 
     let mut succeeded = true;
     for run in runs {
@@ -112,13 +118,24 @@ pub fn compile(
             false => run.abandon(),
         }
     }
-    let read = |size| fs::read(file(folder, if matters { size } else { narrowest }, "bc"));
-    let code = succeeded.then(|| WAVE_SIZES.into_iter().map(read).collect::<Result<_, _>>());
-    Ok(code.transpose()?)
+    if !succeeded {
+        return Ok(None);
+    }
+    for &wave_size in wider {
+        files.extend(reported(File::open(file(wave_size, "files"))?));
+    }
+    let read = |size| fs::read(file(if matters { size } else { narrowest }, "bc"));
+    let code = WAVE_SIZES.into_iter().map(read).collect::<Result<_, _>>()?;
+    Ok(Some(Variants { code, files }))
+}
+
+fn reported(report: impl Read) -> impl Iterator<Item = PathBuf> {
+    let lines = BufReader::new(report).split(b'\n').map_while(Result::ok);
+    lines.map(|name| OsStr::from_bytes(&name).into())
 }
 
 /// Whether a file may use the macros. One that cannot be read may.
-fn mentions(file: impl AsRef<Path>) -> bool {
+fn mentions(file: &Path) -> bool {
     fs::read(file).map_or(true, |text| {
         String::from_utf8_lossy(&text).contains(MENTION)
     })
