@@ -5,8 +5,12 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::stage::{ICD_FILE, OPENCL_DRIVER, PKG_CONFIG_FILE};
+use crate::stage::hip::OWN_PREFIX_ONLY;
+use crate::stage::{ICD_FILE, OPENCL_DRIVER};
 use crate::tree::{Entry, Tree};
+
+/// CMake before 3.28 looks for this package only in `lib`, wherever the libraries are.
+const LANGUAGE_PACKAGE: &str = "lib/cmake/hip-lang";
 
 pub struct Layout {
     prefix: PathBuf,
@@ -38,11 +42,15 @@ impl Layout {
     pub fn place(&self, staged: Tree) -> Tree {
         let mut placed = Tree::default();
         for (path, mut entry) in staged {
+            let shared_prefix = self.prefix == Path::new("/usr");
+            if shared_prefix && OWN_PREFIX_ONLY.map(Path::new).contains(&&*path) {
+                continue;
+            }
             if path == Path::new(ICD_FILE) {
                 let driver = self.libdir.join(OPENCL_DRIVER).into_os_string();
                 entry = Entry::Data([driver.into_vec(), b"\n".into()].concat());
             }
-            if path == Path::new(PKG_CONFIG_FILE) {
+            if path.starts_with("lib/pkgconfig") {
                 // pkg-config leaves out the system's folders only if they are spelt plainly.
                 let text = String::from_utf8_lossy(entry.bytes())
                     .replace("${pcfiledir}/../..", &self.prefix.to_string_lossy())
@@ -50,8 +58,18 @@ impl Layout {
                 entry = Entry::text(&text);
             }
             let path = match path.strip_prefix("lib") {
+                _ if path.starts_with(LANGUAGE_PACKAGE) => {
+                    let libdir = self
+                        .libdir
+                        .strip_prefix(&self.prefix)
+                        .unwrap_or(&self.libdir);
+                    let text = String::from_utf8_lossy(entry.bytes())
+                        .replace("/../lib/", &format!("/../{}/", libdir.display()));
+                    entry = Entry::text(&text);
+                    self.prefix.join(path)
+                }
                 Ok(library) => self.libdir.join(library),
-                _ if path.starts_with("etc") && self.prefix == Path::new("/usr") => path,
+                _ if path.starts_with("etc") && shared_prefix => path,
                 _ => self.prefix.join(path),
             };
             placed.add(path.strip_prefix("/").unwrap_or(&path), entry);
@@ -91,7 +109,7 @@ mod tests {
     fn the_pkg_config_file_names_the_installed_folders() {
         let mut staged = Tree::default();
         staged.add(
-            PKG_CONFIG_FILE,
+            "lib/pkgconfig/hip.pc",
             Entry::text(include_str!("../../hipamd/lib/pkgconfig/hip.pc")),
         );
         let layout = Layout::new("/usr".as_ref(), "lib/arch".as_ref()).unwrap();
@@ -101,6 +119,21 @@ mod tests {
                 .bytes()
                 .starts_with(b"prefix=/usr\nlibdir=/usr/lib/arch\n")
         );
+    }
+
+    #[test]
+    fn the_language_package_stays_in_lib_and_finds_the_others() {
+        let config = include_str!("../../hipamd/lib/cmake/hip-lang/hip-lang-config.cmake");
+        let mut staged = Tree::default();
+        staged.add("lib/cmake/hip-lang/config", Entry::text(config));
+        staged.add("llvm", Entry::Link("libexec".into()));
+        let layout = Layout::new("/usr".as_ref(), "lib/arch".as_ref()).unwrap();
+        let placed: Vec<_> = layout.place(staged).into_iter().collect();
+        let [(path, config)] = &placed[..] else {
+            panic!("{placed:?}");
+        };
+        assert_eq!(path, Path::new("usr/lib/cmake/hip-lang/config"));
+        assert!(String::from_utf8_lossy(config.bytes()).contains("/../../../lib/arch/cmake/hip/"));
     }
 
     #[test]

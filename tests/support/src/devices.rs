@@ -27,8 +27,7 @@ pub fn devices() -> &'static [Device] {
         assert!(!devices.is_empty(), "`clr devices` lists no device");
         for kind in KINDS {
             if devices.iter().all(|device| device.kind != kind) {
-                // Written directly, because the harness hides what a passing test prints.
-                let _ = writeln!(std::io::stderr(), "skipping {kind}: no such device here");
+                skip(&format!("{kind}: no such device here"));
             }
         }
         devices
@@ -41,6 +40,11 @@ pub fn device_kinds() -> Vec<&'static str> {
     let mut kinds: Vec<_> = devices().iter().map(|device| &*device.kind).collect();
     kinds.dedup();
     kinds
+}
+
+/// Says what is left out and why, past the harness, which hides what a passing test prints.
+pub fn skip(what: &str) {
+    let _ = writeln!(std::io::stderr(), "skipping {what}");
 }
 
 pub fn has_device(kind: &str) -> bool {

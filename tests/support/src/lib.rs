@@ -17,7 +17,7 @@ mod paths;
 mod program;
 mod run;
 
-pub use devices::{Device, device_kinds, devices, has_device};
+pub use devices::{Device, device_kinds, devices, has_device, skip};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;
 pub use run::{Output, Run};

@@ -1,5 +1,7 @@
 //! Builds the relocatable install tree, and runs commands against it.
 
+pub mod hip;
+
 use std::env;
 use std::ffi::OsString;
 use std::path::Path;
@@ -15,7 +17,6 @@ use crate::workspace::{Workspace, variable};
 
 pub const OPENCL_DRIVER: &str = "libamdocl64.so";
 pub const ICD_FILE: &str = "etc/OpenCL/vendors/amdocl64.icd";
-pub const PKG_CONFIG_FILE: &str = "lib/pkgconfig/hip.pc";
 const LIBEXEC: &str = "libexec/clr-rs";
 const COMPILER: &str = "clr-compiler";
 
@@ -27,8 +28,7 @@ const PROGRAMS: [(&str, &str); 4] = [
     (LIBEXEC, COMPILER),
 ];
 /// The names of AMD's tools, which hipify answers to.
-const HIPIFY_NAMES: [&str; 9] = [
-    "hipify-perl",
+const HIPIFY_NAMES: [&str; 8] = [
     "hipify-clang",
     "hipify-cmakefile",
     "hipexamine",
@@ -38,6 +38,10 @@ const HIPIFY_NAMES: [&str; 9] = [
     "hipconvertinplace.sh",
     "hipconvertinplace-perl.sh",
 ];
+
+/// Build files give this one to perl, which hands a script to the interpreter that it names.
+const HIPIFY_PERL: &str =
+    "#!/bin/sh\nexec \"$(dirname \"$(readlink -f \"$0\")\")/hipify\" \"$@\"\n";
 
 pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let crates = PROGRAMS.iter().map(|(_, name)| *name);
@@ -53,13 +57,10 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     for name in HIPIFY_NAMES {
         stage.add(Path::new("bin").join(name), Entry::Link("hipify".into()));
     }
+    stage.add("bin/hipify-perl", Entry::Program(HIPIFY_PERL.into()));
     stage.graft("share", Tree::read(&workspace.root.join("hipify/share"))?);
     stage.graft("lib", libraries(workspace)?);
-    stage.add("bin/hipconfig", Entry::Link("hipcc".into()));
-    stage.graft("lib", hip_build_files(workspace)?);
-    let headers = Tree::read(&workspace.root.join("hipamd/include"))?;
-    stage.graft("include", headers);
-    stage.add("include/hip/hip_version.h", hip_version_header());
+    stage.graft("", hip::files(workspace)?);
     // A bare name keeps the tree relocatable; the loader finds it through LD_LIBRARY_PATH.
     stage.add(ICD_FILE, Entry::Data(format!("{OPENCL_DRIVER}\n").into()));
 
@@ -69,32 +70,6 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let compiler = folder.join(LIBEXEC).join(COMPILER);
     stage.graft(LIBEXEC, builtins::build(workspace, &compiler, rebuild)?);
     stage.mirror(&folder)
-}
-
-/// What CMake and pkg-config read.
-fn hip_build_files(workspace: &Workspace) -> Result<Tree> {
-    let version = rocclr_version::HIP_API.map(|part| part.to_string());
-    let mut files = Tree::default();
-    for (path, entry) in Tree::read(&workspace.root.join("hipamd/lib"))? {
-        let text = String::from_utf8_lossy(entry.bytes());
-        files.add(
-            path,
-            Entry::text(&text.replace("@HIP_VERSION@", &version.join("."))),
-        );
-    }
-    Ok(files)
-}
-
-fn hip_version_header() -> Entry {
-    let [major, minor, patch] = rocclr_version::HIP_API;
-    let text = format!(
-        "/* The level of the HIP API. */\n#pragma once\n\n\
-         #define HIP_VERSION_MAJOR {major}\n\
-         #define HIP_VERSION_MINOR {minor}\n\
-         #define HIP_VERSION_PATCH {patch}\n\
-         #define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)\n"
-    );
-    Entry::Data(text.into())
 }
 
 fn libraries(workspace: &Workspace) -> Result<Tree> {

@@ -1,17 +1,10 @@
 # find_package(hip) defines these targets:
 #   hip::host    for code that calls the API, with any C or C++ compiler
-#   hip::device  for C++ sources that hold kernels, with hipcc as the C++ compiler
+#   hip::device  for C++ sources that hold kernels, with hipcc or its clang++ as the C++ compiler
 
-get_filename_component(hip_LIB_INSTALL_DIR "${CMAKE_CURRENT_LIST_DIR}/../.." REALPATH)
-# The libraries are one or two folders below the prefix.
-get_filename_component(HIP_PACKAGE_PREFIX_DIR "${hip_LIB_INSTALL_DIR}" DIRECTORY)
-if(NOT EXISTS "${HIP_PACKAGE_PREFIX_DIR}/bin/hipcc")
-  get_filename_component(HIP_PACKAGE_PREFIX_DIR "${HIP_PACKAGE_PREFIX_DIR}" DIRECTORY)
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/hip-targets.cmake")
 
-set(hip_INCLUDE_DIR "${HIP_PACKAGE_PREFIX_DIR}/include")
 set(hip_INCLUDE_DIRS "${hip_INCLUDE_DIR}")
-set(hip_BIN_INSTALL_DIR "${HIP_PACKAGE_PREFIX_DIR}/bin")
 set(hip_HIPCC_EXECUTABLE "${hip_BIN_INSTALL_DIR}/hipcc")
 set(hip_HIPCONFIG_EXECUTABLE "${hip_BIN_INSTALL_DIR}/hipconfig")
 set(hip_LIBRARIES hip::host hip::device)
@@ -21,22 +14,27 @@ foreach(_hip_name INCLUDE_DIR INCLUDE_DIRS LIB_INSTALL_DIR BIN_INSTALL_DIR HIPCC
   set(HIP_${_hip_name} "${hip_${_hip_name}}")
 endforeach()
 set(HIP_PLATFORM amd)
-set(HIP_COMPILER clang)
-set(HIP_RUNTIME rocclr)
+if(NOT DEFINED ROCM_PATH)
+  set(ROCM_PATH "${HIP_PACKAGE_PREFIX_DIR}")
+endif()
+if(DEFINED AMDGPU_TARGETS AND NOT DEFINED GPU_TARGETS)
+  set(GPU_TARGETS "${AMDGPU_TARGETS}")
+endif()
 
 if(NOT TARGET hip::host)
-  add_library(hip::amdhip64 SHARED IMPORTED)
-  set_target_properties(hip::amdhip64 PROPERTIES
-    IMPORTED_LOCATION "${hip_LIB_INSTALL_DIR}/libamdhip64.so"
-    INTERFACE_INCLUDE_DIRECTORIES "${hip_INCLUDE_DIR}"
-    INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1)
-
-  add_library(hip::host INTERFACE IMPORTED)
-  set_target_properties(hip::host PROPERTIES INTERFACE_LINK_LIBRARIES hip::amdhip64)
-
+  _hip_import_runtime(hip)
   # Any other compiler stops at this flag, whose name says why.
-  add_library(hip::device INTERFACE IMPORTED)
-  set_target_properties(hip::device PROPERTIES
-    INTERFACE_LINK_LIBRARIES hip::host
+  set_property(TARGET hip::device PROPERTY
     INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:--requires-hipcc>")
+  foreach(_hip_name IN LISTS GPU_TARGETS)
+    set_property(TARGET hip::device APPEND PROPERTY
+      INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:--offload-arch=${_hip_name}>")
+    set_property(TARGET hip::device APPEND PROPERTY
+      INTERFACE_LINK_OPTIONS "$<$<LINK_LANG_AND_ID:CXX,Clang>:--offload-arch=${_hip_name}>")
+  endforeach()
+endif()
+
+# find_package(HIP) comes here too, unless this folder is in CMAKE_MODULE_PATH.
+if(CMAKE_FIND_PACKAGE_NAME STREQUAL "HIP")
+  include("${CMAKE_CURRENT_LIST_DIR}/hip-commands.cmake")
 endif()

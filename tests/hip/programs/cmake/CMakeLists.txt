@@ -10,6 +10,10 @@ find_package(hip 6.0 REQUIRED)
 add_executable(query query.c)
 target_link_libraries(query hip::host)
 
+find_package(hiprtc 6.0 REQUIRED)
+add_executable(rtc_query rtc_query.c)
+target_link_libraries(rtc_query hiprtc::hiprtc)
+
 set(example ../../../../hipamd/examples/saxpy.hip)
 set_source_files_properties(${example} PROPERTIES LANGUAGE CXX)
 add_executable(saxpy ${example})

@@ -4,7 +4,7 @@ use clr_test_support::{Run, device_kinds, scratch, source, staged};
 use std::fs;
 use std::path::Path;
 
-fn hipcc(folder: &Path, arguments: &str) -> Run {
+pub fn hipcc(folder: &Path, arguments: &str) -> Run {
     Run::new(staged("bin/hipcc"))
         .current_dir(folder)
         .args(arguments.split(' '))
@@ -84,6 +84,74 @@ fn waiting_for_a_grid_does_not_compile() {
         !output.status.success() && output.stderr.contains("needs a cooperative launch"),
         "{output}"
     );
+}
+
+#[test]
+fn the_second_wave_size_is_compiled_only_where_it_can_matter() {
+    let folder = scratch();
+    let folder = folder.path();
+    let kernel = "#ifdef HEADER\n#include HEADER\n#endif\n__device__ int size = SIZE;\n";
+    fs::write(folder.join("kernel.hip"), kernel).unwrap();
+    fs::write(
+        folder.join("size.h"),
+        "#define SIZE __AMDGCN_WAVEFRONT_SIZE__\n",
+    )
+    .unwrap();
+    for (flags, runs) in [
+        ("-DSIZE=1 -include hip/hip_runtime.h", 1),
+        ("-DSIZE=__AMDGCN_WAVEFRONT_SIZE", 2),
+        ("-isystem . -DHEADER=<size.h>", 2),
+    ] {
+        let run = hipcc(folder, &format!("--genco --save-temps kernel.hip {flags}"));
+        let log = run.env("HIPCC_VERBOSE", "1").succeeds().stderr;
+        assert_eq!(log.matches("hipcc-cmd: ").count(), runs, "{log}");
+        let code = |size| fs::read(folder.join(format!("kernel-hip-amdgcnspirv-wave{size}.bc")));
+        assert_eq!(code(32).unwrap() != code(64).unwrap(), runs == 2, "{flags}");
+    }
+}
+
+#[test]
+fn side_outputs_cover_the_device() {
+    let folder = scratch();
+    let folder = folder.path();
+    let text = "#ifdef __HIP_DEVICE_COMPILE__\n#include \"device.h\"\n#endif\n\
+                __global__ void kernel() {}\nint main() { return STATUS; }\n";
+    fs::write(
+        folder.join("a.hip"),
+        format!("#include <hip/hip_runtime.h>\n{text}"),
+    )
+    .unwrap();
+    fs::write(folder.join("device.h"), "__device__ int only_there;\n").unwrap();
+    let made = |arguments: &str, file: &str| {
+        let run = hipcc(folder, arguments).env("HIPCC_COMPILE_FLAGS_APPEND", "-D 'STATUS=3 + 4'");
+        run.env("HIPCC_LINK_FLAGS_APPEND", "-Wl,-Map=link.map")
+            .succeeds();
+        String::from_utf8_lossy(&fs::read(folder.join(file)).unwrap()).into_owned()
+    };
+    for (arguments, file, target) in [
+        (
+            "-MMD --save-temps a.hip -o program",
+            "program.d",
+            "program: ",
+        ),
+        ("--genco -MD -MF rule -MT goal a.hip", "rule", "goal: "),
+    ] {
+        let rule = made(arguments, file);
+        assert!(
+            rule.starts_with(target) && rule.contains("device.h"),
+            "{rule}"
+        );
+    }
+    assert_eq!(
+        Run::new(folder.join("program")).output().status.code(),
+        Some(7)
+    );
+    for file in ["link.map", "a.co", "a-hip-amdgcnspirv-wave32.bc"] {
+        assert!(folder.join(file).is_file(), "{file}");
+    }
+    assert!(made("--cuda-device-only -S a.hip", "a.ll").contains("spir_kernel void @_Z6kernelv"));
+    assert!(made("--cuda-device-only -E a.hip -o a.i", "a.i").contains("only_there"));
+    assert!(made("--cuda-device-only -emit-llvm -c a.hip", "a.bc").starts_with("BC"));
 }
 
 #[test]
