@@ -100,6 +100,15 @@ impl Graph {
         }))
     }
 
+    /// The indices of `count` nodes in the order that [`Graph::new`] would run them.
+    pub fn sequence(count: usize, edges: &[[usize; 2]]) -> Result<Vec<usize>, BadEdges> {
+        let mut indices = vec![0; count];
+        for (index, position) in Order::new(count, edges)?.positions.into_iter().enumerate() {
+            indices[position] = index;
+        }
+        Ok(indices)
+    }
+
     /// Replaces the node that had this index in [`Graph::new`], for the replays made from now on.
     /// Gives back the old one, since dropping it may free memory and call the application.
     pub fn update(self: &mut Arc<Self>, index: usize, node: Node) -> Arc<Node> {
