@@ -5,7 +5,9 @@
 
 #include <hip/hip_common.h>
 
+#ifndef __HIPCC_RTC__
 #include <stddef.h>
+#endif
 
 /* Memory */
 

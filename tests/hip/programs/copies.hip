@@ -509,7 +509,7 @@ CASE(twins_use_the_threads_own_stream) {
     TRIP(hipMemset2DAsync_spt(d, 8, value, 8, 2, 0), hipMemcpy2DAsync_spt(seen, 8, d, 8, 8, 2, any, 0));
     TRIP(hipMemset3D_spt(rows(d), value, box.extent), hipMemcpy3D_spt(&box));
     TRIP(hipMemset3DAsync_spt(rows(d), value, box.extent, 0), hipMemcpy3DAsync_spt(&box, 0));
-    TRIP(hipMemcpyToSymbol_spt(table, host, 16), hipMemcpyFromSymbol_spt(seen, table, 16));
+    TRIP(hipMemcpyToSymbol_spt(table, host, 16, 0, any), hipMemcpyFromSymbol_spt(seen, table, 16, 0, any));
     TRIP(hipMemcpyToSymbolAsync_spt(table, host, 16, 0, any, 0), hipMemcpyFromSymbolAsync_spt(seen, table, 16, 0, any, 0));
     hipArray_t array = texels.array;
     TRIP(hipMemcpy2DToArray_spt(array, 0, 0, host, 8, 8, 2, any), hipMemcpy2DFromArray_spt(seen, 8, array, 0, 0, 8, 2, any));

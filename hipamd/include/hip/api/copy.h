@@ -108,6 +108,35 @@ hipError_t hipMemsetD2D32Async(hipDeviceptr_t to, size_t pitch, unsigned value, 
 
 __CLR_END_API
 
+/* The twins can also be called by name. */
+#ifdef __cplusplus
+#define __CLR_TWIN(name) extern "C" __attribute__((visibility("default"))) __typeof__(name) name##_spt
+#else
+#define __CLR_TWIN(name) extern __attribute__((visibility("default"))) __typeof__(name) name##_spt
+#endif
+__CLR_TWIN(hipMemcpy);
+__CLR_TWIN(hipMemcpyAsync);
+__CLR_TWIN(hipMemcpy2D);
+__CLR_TWIN(hipMemcpy2DAsync);
+__CLR_TWIN(hipMemcpy3D);
+__CLR_TWIN(hipMemcpy3DAsync);
+__CLR_TWIN(hipMemcpyToSymbol);
+__CLR_TWIN(hipMemcpyFromSymbol);
+__CLR_TWIN(hipMemcpyToSymbolAsync);
+__CLR_TWIN(hipMemcpyFromSymbolAsync);
+__CLR_TWIN(hipMemcpy2DToArray);
+__CLR_TWIN(hipMemcpy2DToArrayAsync);
+__CLR_TWIN(hipMemcpy2DFromArray);
+__CLR_TWIN(hipMemcpy2DFromArrayAsync);
+__CLR_TWIN(hipMemcpyFromArray);
+__CLR_TWIN(hipMemset);
+__CLR_TWIN(hipMemsetAsync);
+__CLR_TWIN(hipMemset2D);
+__CLR_TWIN(hipMemset2DAsync);
+__CLR_TWIN(hipMemset3D);
+__CLR_TWIN(hipMemset3DAsync);
+#undef __CLR_TWIN
+
 #ifdef __cplusplus
 extern "C++" {
 
