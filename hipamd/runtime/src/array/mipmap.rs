@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::copy::pitched::Extent;
 use crate::error::{Code, Result};
 use crate::memory::allocation;
-use crate::process;
+use crate::{graph, process};
 use parking_lot::Mutex;
 use rocclr::{ALIGNMENT, Address, MemoryKind};
 use std::collections::{BTreeMap, VecDeque};
@@ -136,6 +136,7 @@ impl Mipmap {
 }
 
 fn create(shape: Shape, count: u32) -> Result<MipmapId> {
+    graph::check_unsafe()?;
     let (context, shapes) = (Context::current()?, shape.levels(count)?);
     let room = |shape: &Shape| shape.bytes().next_multiple_of(ALIGNMENT);
     let memory = allocation::obtain(context, shapes.iter().map(room).sum(), MemoryKind::Device)?;

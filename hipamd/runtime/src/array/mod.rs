@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::copy::pitched::Extent;
 use crate::error::{Code, Result};
 use crate::memory::allocation;
-use crate::thread;
+use crate::{graph, thread};
 use rocclr::{Address, MemoryKind, Region};
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
@@ -218,6 +218,7 @@ fn described(channels: Option<&ChannelDesc>, Extent(extent): Extent, flags: u32)
 }
 
 fn create(shape: Shape) -> Result<ArrayId> {
+    graph::check_unsafe()?;
     let array = Array {
         is_lent: false,
         ..Array::allocate(Context::current()?, shape)?
@@ -230,6 +231,7 @@ fn check_may_free(is_null: bool) -> Result<()> {
     if is_null {
         return Err(Code::InvalidValue.because("the array is null"));
     }
+    graph::check_unsafe()?;
     thread::check_may_wait()
 }
 

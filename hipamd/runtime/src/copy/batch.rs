@@ -4,29 +4,33 @@ use super::order::When::{After, Later};
 use super::pitched::{Extent, PitchedPointer};
 use super::{Copy, Direction, Spot};
 use crate::array::ArrayId;
-use crate::boundary::{Out, Pointer};
+use crate::boundary::{Out, Pointer, slice};
 use crate::error::{Code, Result, check_flags};
+use crate::graph;
 use crate::stream::StreamId;
-use std::fmt;
 
 entry_points! {
     hipMemcpyBatchAsync(
-        to: In<Pointer>, from: In<Pointer>, sizes: In<usize>, count: usize, attributes: In<Attributes>,
-        starts: In<usize>, attribute_count: usize, failed: Out<usize>, stream: StreamId,
+        to: Pointer, from: Pointer, sizes: Pointer, count: usize, attributes: Pointer,
+        starts: Pointer, attribute_count: usize, failed: Out<usize>, stream: StreamId,
     ) => {
         failed.set_if_wanted(NONE_FAILED);
-        let (to, from, sizes) = (to.get(count)?, from.get(count)?, sizes.get(count)?);
-        let rules = Rules::new(&attributes, &starts, attribute_count, count)?;
+        // SAFETY: the caller of the API passed arrays of these lengths.
+        let (to, from, sizes, rules) = unsafe {
+            let rules = Rules::new(slice(attributes, attribute_count)?, slice(starts, attribute_count)?, count)?;
+            (slice(to, count)?, slice(from, count)?, slice(sizes, count)?, rules)
+        };
         run(count, failed, stream, |index| {
             Ok((Copy::linear(to[index], from[index], sizes[index], Direction::INFERRED)?, rules.at(index)?))
         })
     };
-    hipMemcpy3DBatchAsync(count: usize, copies: In<BoxOperation>, failed: Out<usize>, flags: u64, stream: StreamId) => {
+    hipMemcpy3DBatchAsync(count: usize, copies: Pointer, failed: Out<usize>, flags: u64, stream: StreamId) => {
         failed.set_if_wanted(NONE_FAILED);
         if flags != 0 {
             return Err(Code::InvalidValue.because("a batch has no flags"));
         }
-        let copies = copies.get(count)?;
+        // SAFETY: the caller of the API passed so many.
+        let copies: &[BoxOperation] = unsafe { slice(copies, count) }?;
         run(count, failed, stream, |index| copies[index].checked())
     };
 }
@@ -35,26 +39,6 @@ entry_points! {
 const NONE_FAILED: usize = usize::MAX;
 
 const PREFER_OVERLAP: u32 = 1;
-
-/// An array that the caller passes, with at least one element.
-#[repr(transparent)]
-struct In<T>(*const T);
-
-impl<T> In<T> {
-    fn get(&self, count: usize) -> Result<&[T]> {
-        if self.0.is_null() || !(1..=isize::MAX as usize / size_of::<T>()).contains(&count) {
-            return Err(Code::InvalidValue.because(format_args!("{self:?} is no list of {count}")));
-        }
-        // SAFETY: the caller of the API passed so many elements.
-        Ok(unsafe { std::slice::from_raw_parts(self.0, count) })
-    }
-}
-
-impl<T> fmt::Debug for In<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// When a source may be read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,27 +67,16 @@ struct Attributes {
 }
 
 /// Attributes, and the first copy that each is for.
-#[derive(Default)]
 struct Rules<'a> {
     attributes: &'a [Attributes],
     starts: &'a [usize],
 }
 
 impl<'a> Rules<'a> {
-    fn new(
-        attributes: &'a In<Attributes>,
-        starts: &'a In<usize>,
-        count: usize,
-        copies: usize,
-    ) -> Result<Self> {
-        if count == 0 {
-            return Ok(Self::default());
-        }
-        let (attributes, starts) = (attributes.get(count)?, starts.get(count)?);
-        match starts[0] == 0
-            && starts.is_sorted_by(|one, next| one < next)
-            && starts[count - 1] < copies
-        {
+    fn new(attributes: &'a [Attributes], starts: &'a [usize], copies: usize) -> Result<Self> {
+        let is_within =
+            starts.first().is_none_or(|&first| first == 0) && starts.last() < Some(&copies);
+        match is_within && starts.is_sorted_by(|one, next| one < next) {
             true => Ok(Self { attributes, starts }),
             false => Err(Code::InvalidValue
                 .because("the attributes' indices must rise from 0, within the batch")),
@@ -185,10 +158,20 @@ fn run(
     id: StreamId,
     describe: impl Fn(usize) -> Result<(Copy, Access)>,
 ) -> Result<()> {
+    if count == 0 {
+        return Err(Code::InvalidValue.because("the batch is empty"));
+    }
     let stream = id.resolve()?;
     let blame = |index| move |_: &Code| failed.set_if_wanted(index);
     let copies = (0..count).map(|index| describe(index).inspect_err(blame(index)));
     let copies = copies.collect::<Result<Vec<_>>>()?;
+    if copies
+        .iter()
+        .any(|(_, access)| *access == Access::DuringCall)
+    {
+        // A graph would read the source too late.
+        graph::check_blocking(&stream)?;
+    }
     for (index, (copy, access)) in copies.into_iter().enumerate() {
         // Pageable memory is always read during the call.
         let waits = access == Access::DuringCall && copy.from.kind().is_some();

@@ -3,6 +3,7 @@
 use super::{Copy, End, Fill};
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::graph::{self, Task};
 use crate::settings::SETTINGS;
 use crate::stream::{Stream, StreamId};
 use crate::thread;
@@ -27,6 +28,17 @@ impl When {
         }
     }
 
+    /// Whether a graph has taken the work. Fails if a capture forbids it.
+    fn is_captured(self, stream: &Stream, task: impl FnOnce() -> Task) -> Result<bool> {
+        if !matches!(self, Now) && graph::capture(stream, || Ok(task()))? {
+            return Ok(true);
+        }
+        if !matches!(self, Later(_)) {
+            graph::check_blocking(stream)?;
+        }
+        Ok(false)
+    }
+
     /// Makes the copy that `describe` gives for the stream's device.
     pub fn copy(self, describe: impl FnOnce(&'static Context) -> Result<Copy>) -> Result<()> {
         let stream = self.stream().resolve()?;
@@ -35,7 +47,7 @@ impl When {
 
     /// Like [`Self::copy`], once the stream is resolved.
     pub fn enqueue(self, stream: &Stream, mut copy: Copy) -> Result<()> {
-        if copy.is_empty() {
+        if copy.is_empty() || self.is_captured(stream, || copy.clone().into())? {
             return Ok(());
         }
         let (context, mut snapshot) = (stream.context, None);
@@ -44,6 +56,7 @@ impl When {
                 // A call that names no stream follows the null stream of each device that it touches.
                 for owner in copy.foreign(context) {
                     let other = self.stream().resolve_on(owner)?;
+                    graph::check_blocking(&other)?;
                     other.synchronize()?;
                 }
                 let is_lazy = |end: &End| end.owner() == Some(context);
@@ -79,7 +92,7 @@ impl When {
                 Code::InvalidValue.because("the memory and the stream are on different devices")
             );
         }
-        if fill.is_empty() {
+        if fill.is_empty() || self.is_captured(&stream, || fill.clone().into())? {
             return Ok(());
         }
         let mut command = Command::new(Operation::Fill(fill.work()));
