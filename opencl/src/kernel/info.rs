@@ -60,6 +60,10 @@ pub fn argument(
     query: Query,
 ) -> Result<()> {
     let param = kernel.param(index)?;
+    ensure(
+        !kernel.attachment.program().hides_arguments(),
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+    )?;
     match name {
         CL_KERNEL_ARG_NAME => query.answer(&param.name),
         CL_KERNEL_ARG_TYPE_NAME => query.answer(&param.type_name),

@@ -51,6 +51,7 @@ impl Build {
         Self {
             status,
             options: options.into(),
+            hides_arguments: false,
             log,
             code,
         }
@@ -128,15 +129,21 @@ impl Program {
         &self,
         stage: Stage,
         devices: &[Ref<Device>],
-        options: &[u8],
+        given: Option<&[u8]>,
         headers: Headers,
     ) -> Result<Result<()>> {
+        let options = given.unwrap_or_default();
         let (bad_options, failure) = match stage {
             Stage::Executable => (CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE),
             _ => (CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE),
         };
         let begun = self.begin(devices)?;
         let parsed = parse_with_environment(options);
+        let hides_arguments = given.is_some()
+            && self.source().is_some()
+            && parsed
+                .as_ref()
+                .is_ok_and(|parsed| !parsed.describes_arguments);
         let failure = if parsed.is_ok() { failure } else { bad_options };
         // The bitcode is portable, so one compilation serves all devices.
         let for_all = match parsed {
@@ -153,6 +160,7 @@ impl Program {
             let outcome = for_all.clone().or_else(from_binary);
             let mut build =
                 Build::ended(options, outcome.expect("a program has source or binaries"));
+            build.hides_arguments = hides_arguments;
             succeeded &= build.code.is_some();
             build.code = build.code.or(binary);
             state.builds[index] = build;
@@ -197,12 +205,7 @@ pub fn build(
         !matches!(program.origin, Origin::Link),
         CL_INVALID_OPERATION,
     )?;
-    let outcome = program.make(
-        Stage::Executable,
-        &devices,
-        options.unwrap_or_default(),
-        Headers::default(),
-    )?;
+    let outcome = program.make(Stage::Executable, &devices, options, Headers::default())?;
     conclude(&program, done, outcome)
 }
 
@@ -214,12 +217,7 @@ pub fn compile(
     done: Option<Callback<Notify>>,
 ) -> Result<()> {
     ensure(program.is_compilable(), CL_INVALID_OPERATION)?;
-    let outcome = program.make(
-        Stage::Object,
-        &devices,
-        options.unwrap_or_default(),
-        headers,
-    )?;
+    let outcome = program.make(Stage::Object, &devices, options, headers)?;
     conclude(&program, done, outcome)
 }
 

@@ -42,6 +42,8 @@ struct State {
 struct Build {
     status: cl_build_status,
     options: Vec<u8>,
+    /// Its source was compiled with options, and none asks for information on arguments.
+    hides_arguments: bool,
     log: String,
     code: Option<Code>,
 }
@@ -57,6 +59,7 @@ impl Build {
         Self {
             status: CL_BUILD_NONE,
             options: Vec::new(),
+            hides_arguments: false,
             log: String::new(),
             code,
         }
@@ -111,6 +114,14 @@ impl Program {
 
     fn is_compilable(&self) -> bool {
         matches!(self.origin, Origin::Source(_) | Origin::Il(_))
+    }
+
+    pub fn hides_arguments(&self) -> bool {
+        self.state
+            .lock()
+            .builds
+            .iter()
+            .any(|build| build.hides_arguments)
     }
 
     pub fn devices(&self) -> &[Ref<Device>] {

@@ -27,7 +27,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-O1",
     "-O2",
     "-O3",
-    "-cl-kernel-arg-info",
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
@@ -54,6 +53,7 @@ pub struct CompileOptions {
     /// The version of OpenCL C.
     pub language: cl_version,
     pub clang_args: Vec<OsString>,
+    pub describes_arguments: bool,
 }
 
 impl CompileOptions {
@@ -61,6 +61,7 @@ impl CompileOptions {
     pub fn parse(text: &[u8]) -> Result<Self, String> {
         let mut language = make_version(1, 2, 0);
         let mut clang_args = Vec::new();
+        let mut describes_arguments = false;
         let mut words = split(text)?.into_iter();
         while let Some(mut word) = words.next() {
             let option = String::from_utf8_lossy(&word).into_owned();
@@ -74,6 +75,8 @@ impl CompileOptions {
                 language = language_named(name).ok_or_else(|| unknown(&option))?;
             } else if option == "-cl-denorms-are-zero" {
                 clang_args.push("-fdenormal-fp-math=preserve-sign,preserve-sign".into());
+            } else if option == "-cl-kernel-arg-info" {
+                describes_arguments = true;
             } else if FORWARDED.contains(&&*option) {
                 clang_args.push(option.into());
             } else if !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with(NVIDIA_HINT) {
@@ -83,6 +86,7 @@ impl CompileOptions {
         Ok(Self {
             language,
             clang_args,
+            describes_arguments,
         })
     }
 

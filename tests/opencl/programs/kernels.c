@@ -65,6 +65,16 @@ TEST(a_launch_keeps_the_arguments_it_was_given) {
     EQUAL(CL_INVALID_KERNEL_ARGS, clEnqueueTask(queue, kernel, NO_EVENTS));
 }
 
+TEST(options_must_ask_for_information_on_arguments) {
+    const char *options[] = {NULL, "-w -cl-kernel-arg-info", "-w"};
+    for (int i = 0; i < 3; i++) {
+        cl_kernel kernel = NEW(clCreateKernel, build(program_of("kernel void k(int a) {}"), options[i]), "k");
+        char name[2];
+        EQUAL(i < 2 ? CL_SUCCESS : CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+              clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof name, name, NULL));
+    }
+}
+
 TEST(a_kernel_describes_itself) {
     cl_program program = build(program_of(
         "__attribute__((reqd_work_group_size(4, 2, 1)))\n"

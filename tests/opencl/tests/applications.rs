@@ -13,11 +13,10 @@ const PYOPENCL: &str = "/usr/share/doc/python-pyopencl-doc/examples";
 const WHOLE_SUITE: Duration = Duration::from_secs(4 * 3600);
 
 /// The piglit tests that are known to fail. docs/conformance.md has the causes.
-const PIGLIT_FAILURES: [&str; 5] = [
+const PIGLIT_FAILURES: [&str; 4] = [
     "api@clgetcommandqueueinfo,",
     "api@clgetdeviceinfo,",
     "api@clgetextensionfunctionaddressforplatform,",
-    "api@clgetkernelarginfo,",
     "program@build@include-directories,",
 ];
 
