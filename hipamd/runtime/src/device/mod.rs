@@ -1,7 +1,9 @@
 //! Starting the runtime, and choosing, synchronising and resetting devices.
 
+mod attributes;
 pub mod contexts;
 mod lookup;
+mod old_properties;
 mod properties;
 
 use crate::boundary::{Object, Out, Pointer, slice};
@@ -11,7 +13,7 @@ use crate::error::{Code, Result, check_flags};
 use crate::memory::ranges;
 use crate::stream::Stream;
 use crate::stream::event::Event;
-use crate::{process, thread};
+use crate::{array, graph, process, thread};
 use std::sync::atomic::Ordering::Relaxed;
 
 entry_points! {
@@ -70,6 +72,7 @@ fn set_flags(context: &Context, flags: u32) -> Result<()> {
 }
 
 fn synchronize(context: &Context) -> Result<()> {
+    graph::check_device_wait(context)?;
     context.finish()?;
     context.check()
 }
@@ -80,6 +83,8 @@ fn reset(context: &'static Context) -> Result<()> {
         stream.destroy();
     }
     Event::table().remove_where(|event| event.context == context);
+    graph::reset(context);
+    array::reset(context);
     module::remove_all(context);
     // The next use loads each program again, with its variables as they were at first.
     drop(std::mem::take(&mut *context.loaded.write()));

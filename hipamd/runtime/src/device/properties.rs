@@ -1,18 +1,25 @@
 //! What HIP reports about a device.
 
-use crate::boundary::Out;
+use crate::array::LIMITS;
+use crate::boundary::{Out, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::kernel::occupancy;
+use crate::process;
 use rocclr::{ALIGNMENT, DeviceInfo};
 use std::ffi::c_char;
 
 entry_points! {
-    hipGetDevicePropertiesR0600(properties: Out<Properties>, device: i32) => properties.set(Properties::of(info(device)?));
-    hipDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) =>
-        value.set(Properties::of(info(device)?).attribute(attribute)?);
+    hipGetDevicePropertiesR0600(properties: Out<Properties>, device: i32) => properties.set(Properties::of(device)?);
     hipDeviceGetName(name: Out<c_char>, size: i32, device: i32) => name.set_text(size, &info(device)?.name).map(drop);
     hipDeviceGetPCIBusId(id: Out<c_char>, size: i32, device: i32) => get_bus_id(id, size, info(device)?);
+    hipDeviceGetByPCIBusId(device: Out<i32>, id: Text) => device.set_with(|| find_on_bus(&id.get()?.to_string_lossy()));
+    hipChooseDeviceR0600(device: Out<i32>, wanted: Option<&Properties>) =>
+        device.set_with(|| choose(wanted.ok_or(Code::InvalidValue)?.figures()));
+    hipExtGetLinkTypeAndHopCount(device: i32, peer: i32, kind: Out<u32>, hops: Out<u32>) => {
+        let count = count_hops(device, peer)?;
+        kind.set(PCI_EXPRESS).and_then(|()| hops.set(count))
+    };
     hipDeviceGetUuid(uuid: Out<[u8; 16]>, device: i32) => uuid.set(info(device)?.uuid);
     hipDeviceTotalMem(size: Out<u64>, device: i32) => size.set(info(device)?.memory_size);
     hipDeviceComputeCapability(major: Out<u32>, minor: Out<u32>, device: i32) =>
@@ -23,77 +30,155 @@ entry_points! {
 /// the code was compiled for. Portable code has no processor, so the name must match none either.
 const PORTABLE_ARCHITECTURE: &str = "amdgcnspirv";
 
-/// The bits of `hipDeviceArch_t`: all but surfaces and dynamic parallelism.
-const DEVICE_LANGUAGE: u32 = 0xbfff;
+/// A kind of link.
+const PCI_EXPRESS: u32 = 2;
+
+/// The bits of `hipDeviceArch_t`: all but dynamic parallelism.
+const DEVICE_LANGUAGE: u32 = 0xffff;
 
 /// `hipDeviceProp_t` in the layout of HIP 6.0 and later. An array with a plural name stands for a
 /// run of members that are all zero.
 #[derive(Debug)]
 #[repr(C)]
-struct Properties {
-    name: [u8; 256],
-    uuid: [u8; 16],
-    luid_members: [u32; 3],
-    total_memory: u64,
-    shared_per_block: u64,
-    registers_per_block: u32,
-    warp_size: u32,
-    max_pitch: u64,
-    max_block_size: u32,
-    max_block: [u32; 3],
-    max_grid: [u32; 3],
-    clock: u32,
-    constant_memory: u64,
-    capability: [u32; 2],
-    texture_alignment: u64,
-    pitch_alignment: u64,
-    copies_overlap: u32,
-    multiprocessors: u32,
-    kernel_timeout: u32,
-    integrated: u32,
-    maps_host_memory: u32,
-    compute_mode: u32,
-    image_limits: [u32; 40],
-    surface_alignment: u64,
-    concurrent_kernels: u32,
-    error_correction: u32,
-    pci_bus: u32,
-    pci_device: u32,
-    pci_domain: u32,
-    tcc_driver: u32,
-    copy_engines: u32,
-    unified_addressing: u32,
-    memory_clock: u32,
-    memory_bus_width: u32,
-    cache_size: u32,
-    persisting_cache_size: u32,
-    threads_per_multiprocessor: u32,
-    stream_priorities: u32,
-    global_l1_cache: u32,
-    local_l1_cache: u32,
-    shared_per_multiprocessor: u64,
-    registers_per_multiprocessor: u32,
-    managed_memory: u32,
-    board_members: [u32; 2],
-    host_atomics: u32,
-    double_ratio: u32,
-    pageable_access: u32,
-    concurrent_managed_access: u32,
-    launch_features: [u32; 4],
-    shared_per_block_opt_in: u64,
-    host_page_tables: u32,
-    direct_managed_access: u32,
-    blocks_per_multiprocessor: u32,
-    access_window_size: u32,
-    reserved_shared: u64,
-    interop_features: [u32; 13],
-    reserved_members: [u32; 95],
-    architecture: [u8; 256],
-    amd_shared_per_multiprocessor: u64,
-    instruction_clock: u32,
-    device_language: u32,
-    flush_registers: [u64; 2],
-    amd_features: [u32; 6],
+pub struct Properties {
+    pub name: [u8; 256],
+    pub uuid: [u8; 16],
+    pub luid_members: [u32; 3],
+    pub total_memory: u64,
+    pub shared_per_block: u64,
+    pub registers_per_block: u32,
+    pub warp_size: u32,
+    pub max_pitch: u64,
+    pub max_block_size: u32,
+    pub max_block: [u32; 3],
+    pub max_grid: [u32; 3],
+    pub clock: u32,
+    pub constant_memory: u64,
+    pub capability: [u32; 2],
+    pub texture_alignment: u64,
+    pub pitch_alignment: u64,
+    pub copies_overlap: u32,
+    pub multiprocessors: u32,
+    pub kernel_timeout: u32,
+    pub integrated: u32,
+    pub maps_host_memory: u32,
+    pub compute_mode: u32,
+    pub images: ImageLimits,
+    pub surface_alignment: u64,
+    pub concurrent_kernels: u32,
+    pub error_correction: u32,
+    pub pci_bus: u32,
+    pub pci_device: u32,
+    pub pci_domain: u32,
+    pub tcc_driver: u32,
+    pub copy_engines: u32,
+    pub unified_addressing: u32,
+    pub memory_clock: u32,
+    pub memory_bus_width: u32,
+    pub cache_size: u32,
+    pub persisting_cache_size: u32,
+    pub threads_per_multiprocessor: u32,
+    pub stream_priorities: u32,
+    pub global_l1_cache: u32,
+    pub local_l1_cache: u32,
+    pub shared_per_multiprocessor: u64,
+    pub registers_per_multiprocessor: u32,
+    pub managed_memory: u32,
+    pub board_members: [u32; 2],
+    pub host_atomics: u32,
+    pub double_ratio: u32,
+    pub pageable_access: u32,
+    pub concurrent_managed_access: u32,
+    pub preemption: u32,
+    pub registered_pointers_work: u32,
+    pub cooperative_launch: u32,
+    pub cooperative_devices: u32,
+    pub shared_per_block_opt_in: u64,
+    pub host_page_tables: u32,
+    pub direct_managed_access: u32,
+    pub blocks_per_multiprocessor: u32,
+    pub access_window_size: u32,
+    pub reserved_shared: u64,
+    pub host_register: u32,
+    pub sparse_arrays: u32,
+    pub read_only_register: u32,
+    pub timeline_semaphores: u32,
+    pub memory_pools: u32,
+    pub direct_rdma_members: [u32; 3],
+    pub pool_handle_types: u32,
+    pub deferred_arrays: u32,
+    pub ipc_events: u32,
+    pub cluster_launch: u32,
+    pub unified_functions: u32,
+    pub reserved_members: [u32; 95],
+    pub architecture: [u8; 256],
+    pub amd_shared_per_multiprocessor: u64,
+    pub instruction_clock: u32,
+    pub device_language: u32,
+    pub flush_registers: [u64; 2],
+    pub amd_features: [u32; 6],
+}
+
+/// The sizes of textures and surfaces, in elements.
+#[derive(Debug)]
+#[repr(C)]
+pub struct ImageLimits {
+    pub line: u32,
+    pub mipmapped_line: u32,
+    pub linear_line: u32,
+    pub plane: [u32; 2],
+    pub mipmapped_plane: [u32; 2],
+    /// The last is the pitch in bytes.
+    pub linear_plane: [u32; 3],
+    pub gathered_plane: [u32; 2],
+    pub volume: [u32; 3],
+    pub other_volume: [u32; 3],
+    pub cubemap: u32,
+    pub layered_line: [u32; 2],
+    pub layered_plane: [u32; 3],
+    pub layered_cubemap: [u32; 2],
+    pub surface_line: u32,
+    pub surface_plane: [u32; 2],
+    pub surface_volume: [u32; 3],
+    pub surface_layered_line: [u32; 2],
+    pub surface_layered_plane: [u32; 3],
+    pub surface_cubemap: u32,
+    pub surface_layered_cubemap: [u32; 2],
+}
+
+impl ImageLimits {
+    fn new() -> Self {
+        let narrow = |size: usize| int(size as u64);
+        let (line, cubemap) = (narrow(LIMITS.line), narrow(LIMITS.cubemap));
+        let (plane, volume) = (LIMITS.plane.map(narrow), LIMITS.volume.map(narrow));
+        let (layered_line, layered_plane) = (
+            LIMITS.layered_line.map(narrow),
+            LIMITS.layered_plane.map(narrow),
+        );
+        let layered_cubemap = LIMITS.layered_cubemap.map(narrow);
+        Self {
+            line,
+            mipmapped_line: line,
+            linear_line: narrow(1 << 29),
+            plane,
+            mipmapped_plane: plane,
+            linear_plane: [plane[0], plane[1], plane[0] * 16],
+            gathered_plane: plane,
+            volume,
+            other_volume: volume,
+            cubemap,
+            layered_line,
+            layered_plane,
+            layered_cubemap,
+            surface_line: line,
+            surface_plane: plane,
+            surface_volume: volume,
+            surface_layered_line: layered_line,
+            surface_layered_plane: layered_plane,
+            surface_cubemap: cubemap,
+            surface_layered_cubemap: layered_cubemap,
+        }
+    }
 }
 
 const _: () = assert!(size_of::<Properties>() == 1472);
@@ -110,8 +195,75 @@ fn get_bus_id(id: Out<c_char>, size: i32, info: &DeviceInfo) -> Result<()> {
     }
 }
 
+/// The links on the way between two devices that leads through the host.
+fn count_hops(device: i32, peer: i32) -> Result<u32> {
+    let on_bus = |ordinal| info(ordinal).map(|info| u32::from(info.pci.is_some()));
+    let hops = on_bus(device)? + on_bus(peer)?;
+    match device == peer {
+        true => Err(Code::InvalidValue.because("a device has no link to itself")),
+        false => Ok(hops),
+    }
+}
+
+/// Takes `DOMAIN:BUS:DEVICE.FUNCTION`, in which the first or the last part may be absent.
+fn find_on_bus(id: &str) -> Result<i32> {
+    let (place, _function) = id.split_once('.').unwrap_or((id, ""));
+    let numbers: Option<Vec<_>> = place
+        .split(':')
+        .map(|part| u32::from_str_radix(part, 16).ok())
+        .collect();
+    let wanted = match numbers.as_deref() {
+        Some(&[domain, bus, device]) => [domain, bus, device],
+        Some(&[bus, device]) => [0, bus, device],
+        _ => return Err(Code::InvalidValue.because(format_args!("`{id}` is no bus id"))),
+    };
+    let mut contexts = process::contexts()?.iter();
+    let found = contexts.find(|context| context.device.info().pci.unwrap_or_default() == wanted);
+    let found =
+        found.ok_or_else(|| Code::InvalidValue.because(format_args!("no device is at {id}")));
+    Ok(found?.ordinal)
+}
+
+/// The properties that a device can be chosen by. Each is a least value, and zero asks for nothing.
+pub type Figures = [u64; 9];
+
+/// The [`Figures`] of either layout of the properties.
+macro_rules! figures {
+    ($all:expr) => {{
+        let [major, minor] = $all.capability.map(u64::from);
+        [
+            major << 32 | minor,
+            $all.total_memory,
+            $all.shared_per_block,
+            $all.constant_memory,
+            $all.registers_per_block.into(),
+            $all.max_block_size.into(),
+            $all.multiprocessors.into(),
+            $all.cache_size.into(),
+            $all.clock.into(),
+        ]
+    }};
+}
+pub(super) use figures;
+
+/// The first of the devices that reach the most of the figures.
+pub fn choose(wanted: Figures) -> Result<i32> {
+    let mut scores = Vec::new();
+    for context in process::contexts()? {
+        let own = Properties::of(context.ordinal)?.figures();
+        scores.push((
+            own.iter()
+                .zip(wanted)
+                .filter(|&(&own, wanted)| own < wanted)
+                .count(),
+            context.ordinal,
+        ));
+    }
+    Ok(scores.into_iter().min().map_or(0, |(_, ordinal)| ordinal))
+}
+
 /// The nearest value that a C `int` holds.
-fn int(value: impl Into<u64>) -> u32 {
+pub fn int(value: impl Into<u64>) -> u32 {
     value.into().min(i32::MAX as u64) as u32
 }
 
@@ -125,13 +277,18 @@ fn text(text: &str) -> [u8; 256] {
 }
 
 impl Properties {
-    fn of(info: &DeviceInfo) -> Self {
+    pub fn figures(&self) -> Figures {
+        figures!(self)
+    }
+
+    pub fn of(ordinal: i32) -> Result<Self> {
+        let info = info(ordinal)?;
         let [pci_domain, pci_bus, pci_device] = info.pci.unwrap_or_default();
         let (on_host, shared) = (
             info.shares_host_memory.into(),
             info.local_memory_size.into(),
         );
-        Self {
+        Ok(Self {
             name: text(&info.name),
             uuid: info.uuid,
             total_memory: info.memory_size,
@@ -177,66 +334,21 @@ impl Properties {
             blocks_per_multiprocessor: occupancy::block_slots(info),
             architecture: text(PORTABLE_ARCHITECTURE),
             amd_shared_per_multiprocessor: shared,
+            instruction_clock: info.clock_khz,
+            images: ImageLimits::new(),
+            surface_alignment: ALIGNMENT as u64,
+            registered_pointers_work: 1,
+            cooperative_launch: 1,
+            // A launch cannot span devices, so it can cover all only where there is one.
+            cooperative_devices: (process::contexts()?.len() == 1).into(),
+            host_register: 1,
+            read_only_register: 1,
+            memory_pools: 1,
+            pool_handle_types: 1,
+            ipc_events: 1,
             device_language: DEVICE_LANGUAGE,
             // SAFETY: every member is an integer or an array of them.
             ..unsafe { std::mem::zeroed() }
-        }
-    }
-
-    /// The value of a `hipDeviceAttribute_t`.
-    fn attribute(&self, attribute: u32) -> Result<i32> {
-        let value = match attribute {
-            0 => self.error_correction,
-            2 => self.copy_engines,
-            3 => self.maps_host_memory,
-            5 => self.clock,
-            8 => self.concurrent_kernels,
-            9 => self.concurrent_managed_access,
-            12 => self.copies_overlap,
-            13 => self.direct_managed_access,
-            14 => self.global_l1_cache,
-            15 => self.host_atomics,
-            16 => self.integrated,
-            19 => self.cache_size,
-            20 => self.local_l1_cache,
-            23 => self.capability[0],
-            24 => self.managed_memory,
-            25 => self.blocks_per_multiprocessor,
-            26..=28 => self.max_block[attribute as usize - 26],
-            29..=31 => self.max_grid[attribute as usize - 29],
-            56 => self.max_block_size,
-            57 => self.threads_per_multiprocessor,
-            58 => int(self.max_pitch),
-            59 => self.memory_bus_width,
-            60 => self.memory_clock,
-            61 => self.capability[1],
-            63 | 10015 => self.multiprocessors,
-            65 => self.pageable_access,
-            66 => self.host_page_tables,
-            67 => self.pci_bus,
-            68 => self.pci_device,
-            69 => self.pci_domain,
-            71 => self.registers_per_block,
-            72 => self.registers_per_multiprocessor,
-            74 => int(self.shared_per_block),
-            75 => int(self.shared_per_block_opt_in),
-            76 | 10002 => int(self.shared_per_multiprocessor),
-            78 => self.stream_priorities,
-            81 => int(self.texture_alignment),
-            82 => int(self.pitch_alignment),
-            83 => int(self.constant_memory),
-            84 => int(self.total_memory),
-            85 => self.unified_addressing,
-            87 => self.warp_size,
-            // The number of dies.
-            10018 => 1,
-            // These are unused, or stand for values that are no `int`.
-            21 | 55 | 64 | 86 | 10001 | 10003..=10006 | 93..=9999 | 10021.. => {
-                return Err(Code::InvalidValue
-                    .because(format_args!("{attribute} is no attribute with a value")));
-            }
-            _ => 0,
-        };
-        Ok(value as i32)
+        })
     }
 }

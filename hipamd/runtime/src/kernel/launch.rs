@@ -10,7 +10,7 @@ use crate::error::{Code, Result, check_flags};
 use crate::settings::SETTINGS;
 use crate::stream::event::{self, EventId};
 use crate::stream::{Stream, StreamId};
-use crate::thread;
+use crate::{graph, thread};
 use rocclr::{Command, Grid, Kernel, Launch, Operation};
 use std::sync::Arc;
 
@@ -263,6 +263,9 @@ impl Request {
 impl Invocation {
     #[inline]
     pub fn enqueue(self, stream: &Arc<Stream>) -> Result<()> {
+        if graph::capture(stream, || Ok(self.clone().into()))? {
+            return Ok(());
+        }
         let command = Command::new(Operation::Launch(self.launch));
         // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
         unsafe { stream.enqueue(command, SETTINGS.kernels) }.map(drop)

@@ -3,6 +3,7 @@
 use crate::boundary::{Handle, Out};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
+use crate::graph::{self, Task};
 use crate::stream::{Stream, StreamId};
 use crate::thread;
 use parking_lot::Mutex;
@@ -16,10 +17,11 @@ entry_points! {
     hipEventRecord | hipEventRecord_spt(event: EventId, stream: StreamId) =>
         record(&stream.resolve()?, event, 0);
     hipEventRecordWithFlags(event: EventId, stream: StreamId, flags: u32) => record(&stream.resolve()?, event, flags);
-    hipEventQuery(event: EventId) => event.get()?.query();
-    hipEventSynchronize(event: EventId) => event.get()?.synchronize();
+    hipEventQuery(event: EventId) => uncaptured(event)?.query();
+    hipEventSynchronize(event: EventId) =>
+        uncaptured(event).and_then(|event| graph::check_unsafe().and_then(|()| event.synchronize()));
     hipEventElapsedTime(milliseconds: Out<f32>, start: EventId, stop: EventId) =>
-        milliseconds.set_with(|| elapsed(&*start.get()?, &*stop.get()?));
+        milliseconds.set_with(|| elapsed(&*uncaptured(start)?, &*uncaptured(stop)?));
     hipStreamWaitEvent | hipStreamWaitEvent_spt(stream: StreamId, event: EventId, flags: u32) =>
         wait(&stream.resolve()?, event, flags);
 }
@@ -73,12 +75,33 @@ fn create(flags: u32) -> Result<EventId> {
 
 fn record(stream: &Arc<Stream>, id: EventId, flags: u32) -> Result<()> {
     check_flags(flags, EXTERNAL)?;
-    id.get()?.record(stream)
+    let event = id.get()?;
+    event.check_device(stream)?;
+    let captured = match flags {
+        EXTERNAL => graph::capture(stream, || Task::record(id))?,
+        _ => graph::record_event(stream, id)?,
+    };
+    if captured {
+        Ok(())
+    } else {
+        event.record(stream)
+    }
 }
 
 fn wait(stream: &Arc<Stream>, id: EventId, flags: u32) -> Result<()> {
     check_flags(flags, EXTERNAL)?;
-    id.get()?.hold(stream)
+    let event = id.get()?;
+    let captured = match flags {
+        EXTERNAL => graph::capture(stream, || Task::wait(id))?,
+        _ => graph::wait_event(stream, id)?,
+    };
+    if captured { Ok(()) } else { event.hold(stream) }
+}
+
+/// An event that the host may ask about.
+fn uncaptured(id: EventId) -> Result<Arc<Event>> {
+    let event = id.get()?;
+    graph::check_event(id).map(|()| event)
 }
 
 impl Event {
@@ -163,16 +186,13 @@ pub fn record_around(
     events: [EventId; 2],
     enqueue: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let find = |id: EventId| match id.value() {
-        0 => Ok(None),
-        _ => id
-            .get()
-            .and_then(|event| event.check_device(stream).map(|()| Some(event))),
-    };
-    let (start, stop) = (find(events[0])?, find(events[1])?);
-    start.map_or(Ok(()), |event| event.record(stream))?;
+    let [start, stop] = events.map(|id| Some(id).filter(|id| id.value() != 0));
+    for id in start.iter().chain(&stop) {
+        id.get()?.check_device(stream)?;
+    }
+    start.map_or(Ok(()), |id| record(stream, id, 0))?;
     enqueue()?;
-    stop.map_or(Ok(()), |event| event.record(stream))
+    stop.map_or(Ok(()), |id| record(stream, id, 0))
 }
 
 fn elapsed(start: &Event, stop: &Event) -> Result<f32> {

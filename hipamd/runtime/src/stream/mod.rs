@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
 use crate::memory::ordered_allocation::Spares;
 use crate::settings::Waits;
-use crate::{process, thread};
+use crate::{graph, process, thread};
 use attributes::Mask;
 use rocclr::{Command, Operation, Priority, Queue, QueueOptions, Tracking};
 use std::cell::RefCell;
@@ -32,7 +32,10 @@ entry_points! {
     hipStreamGetPriority | hipStreamGetPriority_spt(stream: StreamId, priority: Out<i32>) =>
         priority.set(number_of(stream.resolve()?.priority));
     hipStreamQuery | hipStreamQuery_spt(stream: StreamId) => stream.resolve()?.query();
-    hipStreamSynchronize | hipStreamSynchronize_spt(stream: StreamId) => stream.resolve()?.synchronize();
+    hipStreamSynchronize | hipStreamSynchronize_spt(stream: StreamId) => {
+        let stream = stream.resolve()?;
+        graph::check_wait(&stream).and_then(|()| stream.synchronize())
+    };
     hipStreamAddCallback | hipStreamAddCallback_spt(
         stream: StreamId, callback: Option<Callback>, data: Pointer, flags: u32,
     ) => add_callback(stream, callback.ok_or(Code::InvalidValue)?, data, flags);
@@ -64,6 +67,7 @@ pub enum Kind {
 pub struct Stream {
     pub context: &'static Context,
     pub spares: Spares,
+    pub lanes: graph::Lanes,
     pub kind: Kind,
     /// No other stream of the process ever has it.
     id: u64,
@@ -127,6 +131,7 @@ impl Stream {
         Ok(Arc::new(Self {
             context,
             spares: Spares::default(),
+            lanes: graph::Lanes::default(),
             id: COUNT.fetch_add(1, AcqRel) + 1,
             queue: queue?,
             hints: attributes::Hints::default(),
@@ -149,6 +154,7 @@ impl Stream {
         mut command: Command,
         waits: Waits,
     ) -> Result<Option<rocclr::Event>> {
+        graph::check_enqueue(self, &command)?;
         self.context.check()?;
         command.blocking |= waits.after;
         let blocking = command.blocking;
@@ -253,6 +259,7 @@ impl Stream {
     }
 
     fn collect_failure(&self) {
+        self.lanes.collect_failures();
         if let Some(error) = self.queue.take_error() {
             self.context.fail(error);
         }
@@ -265,6 +272,7 @@ impl Stream {
     }
 
     fn query(&self) -> Result<()> {
+        graph::check_wait(self)?;
         let idle = self.is_idle() && self.implied().all(|other| other.is_idle());
         self.context.check()?;
         if idle { Ok(()) } else { Err(Code::NotReady) }
@@ -272,6 +280,7 @@ impl Stream {
 
     /// Lets the stream go once its work has ended, without waiting for that.
     pub fn destroy(&self) {
+        graph::abandon(self);
         self.destroyed.store(true, Release);
         self.context.prune_streams();
     }
@@ -386,7 +395,11 @@ fn add_callback(id: StreamId, callback: Callback, data: Pointer, flags: u32) -> 
 }
 
 fn add_host_function(id: StreamId, function: HostFunction, data: Pointer) -> Result<()> {
-    id.resolve()?.enqueue_host(move |outcome| {
+    let stream = id.resolve()?;
+    if graph::capture(&stream, || Ok(graph::Task::Host(function, data)))? {
+        return Ok(());
+    }
+    stream.enqueue_host(move |outcome| {
         if outcome.is_ok() {
             function(data);
         }

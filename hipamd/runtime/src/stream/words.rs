@@ -6,8 +6,8 @@ use super::{Stream, StreamId};
 use crate::boundary::{Pointer, slice};
 use crate::error::{Code, Result, check_flags};
 use crate::memory::ranges::{self, Block};
-use crate::process;
 use crate::settings::Waits;
+use crate::{graph, process};
 use rocclr::{Command, Fill, MemoryKind, Operation, Transfer};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Acquire};
@@ -206,7 +206,12 @@ impl Batch {
 
     fn submit(self, stream: StreamId) -> Result<()> {
         let stream = stream.resolve()?;
-        self.enqueue(&stream)
+        match graph::capture(&stream, || {
+            Ok(graph::Task::MemoryOperations(self.clone(), stream.context))
+        })? {
+            true => Ok(()),
+            false => self.enqueue(&stream),
+        }
     }
 }
 

@@ -16,7 +16,7 @@ mod rtc;
 mod textures;
 mod toolchain;
 
-use clr_test_support::{Program, Run, device_kinds};
+use clr_test_support::{Program, Run, device_kinds, scratch, skip};
 
 fn build(name: &str, flags: &[&str]) -> Program {
     let flags = [&["-Wall", "-Wextra", "-Werror"], flags].concat();
@@ -50,4 +50,48 @@ impl Setting {
             .devices(self.kind)
             .env("CLR_CPU_PATH", self.cpu_path)
     }
+}
+
+/// Runs each case in each setting, and requires the same output of them all.
+fn run_cases(program: &Program, cpu_paths: &[&'static str]) {
+    run_cases_with(program, cpu_paths, |run| run);
+}
+
+/// The same, where `prepare` adds to each run.
+fn run_cases_with(program: &Program, cpu_paths: &[&'static str], prepare: impl Fn(Run) -> Run) {
+    let cache = scratch();
+    let cases = program.run().cache(&cache).succeeds().stdout;
+    assert!(!cases.is_empty());
+    let mut failures = Vec::new();
+    for case in cases.lines() {
+        let mut first = None;
+        for setting in Setting::all(cpu_paths) {
+            let output = prepare(setting.run(program))
+                .cache(&cache)
+                .arg(case)
+                .output();
+            for line in output
+                .stderr
+                .lines()
+                .filter(|line| line.starts_with("skipping "))
+            {
+                skip(&format!(
+                    "on {}, {}",
+                    setting.kind,
+                    &line["skipping ".len()..]
+                ));
+            }
+            if !output.status.success() {
+                failures.push(format!(
+                    "{case} on {setting:?}: {}\n{}",
+                    output.status, output.stderr
+                ));
+            } else if *first.get_or_insert_with(|| output.stdout.clone()) != output.stdout {
+                failures.push(format!(
+                    "{case} on {setting:?}: the output differs from the first"
+                ));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
