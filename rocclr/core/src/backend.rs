@@ -2,6 +2,7 @@
 
 use crate::cache::Code;
 pub use crate::graph::Batch;
+pub use crate::memory::facilities::*;
 use crate::{
     Address, DeviceInfo, Domain, Error, Fill, Grid, KernelInfo, KernelLimits, Launch, MemoryKind,
     Priority, Result, Tracking, Transfer,
@@ -45,6 +46,22 @@ pub trait Backend: Send + Sync {
 
     /// A kernel's limits, where they are known without lowering it.
     fn known_limits(&self, _kernel: &KernelInfo) -> Option<KernelLimits> {
+        None
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        None
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        None
+    }
+
+    fn migration(&self) -> Option<&dyn Migration> {
+        None
+    }
+
+    fn peers(&self) -> Option<&dyn Peers> {
         None
     }
 

@@ -10,13 +10,16 @@ mod module;
 mod pool;
 mod queue;
 mod share;
+mod sharing;
 mod stacks;
 mod topology;
 mod tuning;
+mod virtual_memory;
 mod x86;
 
 use queue::CpuQueue;
 use rocclr_core::backend::{Backend, DeviceQueue, Module, Role, Target, Units, Variant, Work};
+use rocclr_core::backend::{Sharing, VirtualMemory};
 use rocclr_core::cache::Code;
 use rocclr_core::{
     Address, DeviceInfo, Grid, KernelInfo, KernelLimits, MemoryKind, Priority, Result, Tracking,
@@ -84,20 +87,28 @@ impl Backend for Cpu {
         }
     }
 
-    fn allocate(&self, size: usize, _: MemoryKind) -> Result<Address> {
+    fn allocate(&self, size: usize, kind: MemoryKind) -> Result<Address> {
         if size as u64 > self.info.max_allocation {
             return Err(rocclr_core::Error::OutOfMemory);
         }
-        memory::allocate(size)
+        memory::allocate(size, kind)
     }
 
-    unsafe fn free(&self, address: Address, size: usize, _: MemoryKind) {
+    unsafe fn free(&self, address: Address, size: usize, kind: MemoryKind) {
         // SAFETY: passed on from the caller.
-        unsafe { memory::free(address, size) }
+        unsafe { memory::free(address, size, kind) }
     }
 
     fn available_memory(&self) -> Result<u64> {
-        Ok(host::available_memory().min(self.info.memory_size))
+        Ok(memory::available(self.info.memory_size))
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        Some(self)
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        Some(self)
     }
 
     unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {

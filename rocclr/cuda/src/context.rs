@@ -4,7 +4,9 @@ use crate::driver::{CAPTURE_MODE_RELAXED, CuContext, CuStream, Driver, STREAM_NO
 use crate::event::EventPool;
 use crate::exit::{self, Visit};
 use crate::fill::FillKernel;
+use crate::status::Status;
 use crate::timing::Clock;
+use rocclr_core::backend::Keeper;
 use rocclr_core::{Priority, Result};
 use std::ffi::{c_int, c_uint};
 use std::marker::PhantomData;
@@ -13,7 +15,7 @@ use std::ops::Deref;
 /// What all queues of a GPU share. It lives as long as the process.
 pub struct Context {
     pub driver: &'static Driver,
-    handle: CuContext,
+    pub handle: CuContext,
     /// The most shared memory that a block can have.
     pub shared_memory_size: u32,
     pub events: EventPool,
@@ -88,6 +90,21 @@ impl Current {
             };
             self.get(|out| (self.create_stream)(out, STREAM_NON_BLOCKING, level))
         }
+    }
+
+    /// Has `undo` called in this context when the result is dropped.
+    pub fn on_drop(&self, undo: impl Fn() -> Status + Send + Sync + 'static) -> Keeper {
+        struct Undo<F: Fn() -> Status>(&'static Context, F);
+
+        impl<F: Fn() -> Status> Drop for Undo<F> {
+            fn drop(&mut self) {
+                if let Ok(_current) = self.0.enter() {
+                    self.1();
+                }
+            }
+        }
+
+        Box::new(Undo(self.context, undo))
     }
 }
 

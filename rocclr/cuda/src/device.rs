@@ -1,11 +1,12 @@
 //! One GPU, as the core sees it.
 
-use crate::context::Context;
-use crate::driver::{ATTACH_GLOBAL, Driver, HOST_PORTABLE_AND_MAPPED};
+use crate::context::{Context, Current};
+use crate::driver::{ATTACH_GLOBAL, DeviceAttribute, Driver, HOST_PORTABLE_AND_MAPPED};
 use crate::module::Module;
 use crate::queue::Queue;
 use parking_lot::Mutex;
 use rocclr_core::backend::{self, Backend, DeviceQueue, Role, Target, Variant, Work};
+use rocclr_core::backend::{Migration, Peers, Sharing, VirtualMemory};
 use rocclr_core::cache::Code;
 use rocclr_core::{
     Address, DeviceInfo, Error, Grid, MemoryKind, Priority, Result, Tracking, Transfer,
@@ -17,8 +18,8 @@ use std::sync::Arc;
 const ALWAYS_FITS: u32 = 256;
 
 pub struct Gpu {
-    driver: &'static Driver,
-    handle: c_int,
+    pub driver: &'static Driver,
+    pub handle: c_int,
     info: DeviceInfo,
     target: Target,
     /// Opened at first use, since it takes time and hundreds of megabytes.
@@ -39,7 +40,20 @@ impl Gpu {
         }
     }
 
-    fn context(&self) -> Result<&'static Context> {
+    /// Whether an attribute that older drivers do not know is set.
+    pub fn has(&self, attribute: DeviceAttribute) -> bool {
+        let driver = self.driver;
+        // SAFETY: the pointer is to a live value.
+        let value =
+            driver.get(|out| unsafe { (driver.device_attribute)(out, attribute, self.handle) });
+        value.is_ok_and(|value| value != 0)
+    }
+
+    pub fn enter(&self) -> Result<Current> {
+        self.context()?.enter()
+    }
+
+    pub fn context(&self) -> Result<&'static Context> {
         let mut context = self.context.lock();
         if let Some(context) = *context {
             return Ok(context);
@@ -63,7 +77,7 @@ impl Backend for Gpu {
         if kind != MemoryKind::Device && size as u64 > host_memory_size() + self.info.memory_size {
             return Err(Error::OutOfMemory);
         }
-        let gpu = self.context()?.enter()?;
+        let gpu = self.enter()?;
         // SAFETY: the pointer is to a live address.
         gpu.get(|out| unsafe {
             match kind {
@@ -75,7 +89,7 @@ impl Backend for Gpu {
     }
 
     unsafe fn free(&self, address: Address, _size: usize, kind: MemoryKind) {
-        if let Ok(gpu) = self.context().and_then(Context::enter) {
+        if let Ok(gpu) = self.enter() {
             // SAFETY: passed on from the caller.
             unsafe {
                 match kind {
@@ -87,10 +101,26 @@ impl Backend for Gpu {
     }
 
     fn available_memory(&self) -> Result<u64> {
-        let gpu = self.context()?.enter()?;
+        let gpu = self.enter()?;
         // SAFETY: the pointers are to live values.
         let free = gpu.get(|out| unsafe { (gpu.memory_info)(out, &mut 0) })?;
         Ok(free as u64)
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        Some(self)
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        self.has(DeviceAttribute::VirtualMemory).then_some(self)
+    }
+
+    fn migration(&self) -> Option<&dyn Migration> {
+        self.info.coherent_managed_memory.then_some(self)
+    }
+
+    fn peers(&self) -> Option<&dyn Peers> {
+        Some(self)
     }
 
     unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {

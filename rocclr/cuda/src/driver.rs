@@ -85,6 +85,7 @@ pub enum DeviceAttribute {
     CooperativeLaunch = 95,
     MaxSharedPerBlock = 97,
     VirtualMemory = 102,
+    DmaBuf = 124,
 }
 
 /// `CUfunction_attribute`.
@@ -128,7 +129,6 @@ macro_rules! functions {
 
 /// Declares functions that a driver may lack, each bound at its first use. In any file,
 /// `optional_functions! { name = cuSymbol(TYPES); }` lets one call `name(&driver)?(ARGUMENTS)`.
-#[allow(unused_macros)]
 macro_rules! optional_functions {
     ($($name:ident = $symbol:ident($($parameter:ty),*);)*) => {$(
         fn $name(
@@ -142,7 +142,6 @@ macro_rules! optional_functions {
     )*};
 }
 
-#[allow(unused_imports)]
 pub(crate) use optional_functions;
 
 functions! {

@@ -8,11 +8,15 @@ mod driver;
 mod event;
 mod exit;
 mod fill;
+mod migration;
 mod module;
 mod notifier;
 mod patience;
+mod peers;
 mod queue;
+mod sharing;
 mod status;
 mod timing;
+mod virtual_memory;
 
 pub use discovery::discover;

@@ -23,6 +23,8 @@ impl Status {
     pub const ILLEGAL_ADDRESS: Self = Self(700);
     pub const LAUNCH_OUT_OF_RESOURCES: Self = Self(701);
     pub const LAUNCH_TIMEOUT: Self = Self(702);
+    pub const PEER_ACCESS_ALREADY_ENABLED: Self = Self(704);
+    pub const PEER_ACCESS_NOT_ENABLED: Self = Self(705);
     pub const ASSERT: Self = Self(710);
     pub const HARDWARE_STACK_ERROR: Self = Self(714);
     pub const ILLEGAL_INSTRUCTION: Self = Self(715);
