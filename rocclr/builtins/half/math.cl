@@ -37,6 +37,3 @@ BUILTIN half nextafter(half x, half y) {
     ushort next = x == 0 ? (as_ushort(y) & 0x8000) + 1 : as_ushort(x) + ((y > x) == (x > 0) ? 1 : -1);
     return x != x || y != y ? x + y : x == y ? y : as_half(next);
 }
-
-/* HIP's headers call this. */
-half __ocml_pown_f16(half x, int n) { return pown(x, n); }

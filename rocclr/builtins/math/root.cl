@@ -44,30 +44,63 @@ real OCML(rcbrt)(real x) {
     return COPYSIGN(x == 0 ? INF : ABS(x) < INF ? root : x == x ? 0 : x, x);
 }
 
-/* The length of (a, b, c, d), or its reciprocal. Components from `count` on are ignored. */
-INLINE real norm(int count, bool reciprocal, real a, real b, real c, real d) {
-    const real v[] = {ABS(a), ABS(b), ABS(c), ABS(d)};
-    real largest = v[0];
-    bool infinite = v[0] == INF;
-#pragma unroll
-    for (int i = 1; i < count; i++) {
-        largest = at_least(largest, v[i]);
-        infinite |= v[i] == INF;
-    }
-    /* Scaling keeps the largest square a normal number. */
-    real big = BY_PRECISION(0x1p50f, 0x1p450), shift = BY_PRECISION(0x1p90f, 0x1p600);
-    real scale = largest > big ? 1 / shift : largest < 1 / big ? shift : 1;
-    real unscale = as_real(2 * as_word(REAL(1)) - as_word(scale));
-    real sum = (v[0] * scale) * (v[0] * scale);
-#pragma unroll
-    for (int i = 1; i < count; i++) sum = FMA(v[i] * scale, v[i] * scale, sum);
-    real length = infinite ? INF : SQRT(sum);
-    return reciprocal ? scale / length : length * unscale;
+/* A power of two that keeps the square of `largest` a normal number. */
+INLINE real scale_for(real largest) {
+    real big = BY_PRECISION(0x1p45f, 0x1p450), shift = BY_PRECISION(0x1p90f, 0x1p600);
+    return largest > big ? 1 / shift : largest < 1 / big ? shift : 1;
 }
 
-BUILTIN real hypot(real x, real y) { return norm(2, false, x, y, x, x); }
-real OCML(rhypot)(real x, real y) { return norm(2, true, x, y, x, x); }
-real OCML(len3)(real x, real y, real z) { return norm(3, false, x, y, z, x); }
-real OCML(rlen3)(real x, real y, real z) { return norm(3, true, x, y, z, x); }
-real OCML(len4)(real x, real y, real z, real w) { return norm(4, false, x, y, z, w); }
-real OCML(rlen4)(real x, real y, real z, real w) { return norm(4, true, x, y, z, w); }
+INLINE real unscaled(real x, real scale) { return x * as_real(2 * as_word(REAL(1)) - as_word(scale)); }
+
+/* Adds a square to a sum, and keeps what the rounding left over. */
+INLINE Wide add_square(Wide sum, real x) {
+    Wide square = exact_product(x, x);
+    Wide next = exact_sum(at_least(sum.high, square.high), at_most(square.high, sum.high));
+    return (Wide){sum.high + square.high, sum.low + square.low + next.low};
+}
+
+/* One step of Newton's method takes in the sum's low word. */
+INLINE real reciprocal_root(Wide sum) {
+    real y = 1 / SQRT(sum.high);
+    Wide product = exact_product(sum.high, y);
+    real residual = FMA(-FMA(sum.low, y, product.low), y, FMA(-product.high, y, 1));
+    return y < INF ? FMA(y / 2, residual, y) : y;
+}
+
+INLINE real largest_of(int count, const generic real *parts) {
+    real largest = 0;
+    for (int i = 0; i < count; i++) largest = at_least(largest, ABS(parts[i]));
+    return largest;
+}
+
+INLINE Wide sum_of_squares(int count, const generic real *parts, real scale) {
+    Wide sum = {0, 0};
+    for (int i = 0; i < count; i++) sum = add_square(sum, parts[i] * scale);
+    return sum;
+}
+
+INLINE real reciprocal_length(int count, const generic real *parts) {
+    real largest = largest_of(count, parts), scale = scale_for(largest);
+    return largest == INF ? 0 : reciprocal_root(sum_of_squares(count, parts, scale)) * scale;
+}
+
+/* For a few parts, whose errors need no second word. */
+INLINE real short_length(int count, const generic real *parts) {
+    real largest = largest_of(count, parts), scale = scale_for(largest), sum = (parts[0] * scale) * (parts[0] * scale);
+    for (int i = 1; i < count; i++) sum = FMA(parts[i] * scale, parts[i] * scale, sum);
+    return largest == INF ? INF : unscaled(SQRT(sum), scale);
+}
+
+real OCML(len)(int count, const generic real *parts) {
+    real largest = largest_of(count, parts), scale = scale_for(largest);
+    Wide sum = sum_of_squares(count, parts, scale);
+    return largest == INF ? INF : unscaled(SQRT(sum.high + sum.low), scale);
+}
+
+BUILTIN real hypot(real x, real y) { return short_length(2, (real[]){x, y}); }
+real OCML(len3)(real x, real y, real z) { return short_length(3, (real[]){x, y, z}); }
+real OCML(len4)(real x, real y, real z, real w) { return short_length(4, (real[]){x, y, z, w}); }
+real OCML(rhypot)(real x, real y) { return reciprocal_length(2, (real[]){x, y}); }
+real OCML(rlen3)(real x, real y, real z) { return reciprocal_length(3, (real[]){x, y, z}); }
+real OCML(rlen4)(real x, real y, real z, real w) { return reciprocal_length(4, (real[]){x, y, z, w}); }
+real OCML(rlen)(int count, const generic real *parts) { return reciprocal_length(count, parts); }

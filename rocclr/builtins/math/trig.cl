@@ -18,7 +18,18 @@ INLINE Angle radians_of(real x) {
 
 INLINE real tangent(Angle a) {
     real s = sine_near_zero(a.r), c = cosine_near_zero(a.r);
-    return (a.quadrant & 1 ? -c : s) / (a.quadrant & 1 ? s : c);
+    real above = a.quadrant & 1 ? -c : s, below = a.quadrant & 1 ? s : c;
+#if BY_PRECISION(1, 0)
+    return above / below;
+#else
+    /* HIP allows a double less error, so the quotient takes in what the last step of each polynomial left over. */
+    real square = a.r * a.r;
+    real s_rest = FMA(a.r * square, POLYNOMIAL(square, SIN_TERMS), a.r - s);
+    real c_rest = FMA(square, POLYNOMIAL(square, COS_TERMS), 1 - c);
+    real reciprocal = 1 / below, q = above * reciprocal;
+    real rest = a.quadrant & 1 ? -FMA(q, s_rest, c_rest) : FMA(-q, c_rest, s_rest);
+    return FMA(FMA(-q, below, above) + rest, reciprocal, q);
+#endif
 }
 
 BUILTIN real sin(real x) { return flip_sign(sine(radians_of(x)), as_word(x)); }

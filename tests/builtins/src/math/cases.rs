@@ -102,11 +102,11 @@ fn powers_and_roots() {
         unary("cbrt", 1.0),
         case("OCML(rcbrt)(x)", 1.5, |s| big(1.0) / big(s.x).apply("cbrt")),
         binary("hypot", "hypot", 1.5),
-        case("OCML(rhypot)(x, y)", 2.5, |s| {
+        case("OCML(rhypot)(x, y)", 1.5, |s| {
             big(1.0) / length(&[s.x, s.y])
         }),
         case("OCML(len3)(x, y, z)", 2.0, |s| length(&[s.x, s.y, s.z])),
-        case("OCML(rlen4)(x, y, z, y)", 3.0, |s| {
+        case("OCML(rlen4)(x, y, z, y)", 1.5, |s| {
             big(1.0) / length(&[s.x, s.y, s.z, s.y])
         }),
     ]);
@@ -208,6 +208,41 @@ fn error_and_gamma_functions() {
             }
         }),
     ]);
+}
+
+/// The modified Bessel function of order `n`, from its series.
+fn modified_bessel(n: u8, x: f64) -> Big {
+    let (half, order) = (x.clamp(-800.0, 800.0) / 2.0, f64::from(n));
+    let terms = (1..60 + 2 * half.abs() as u32).rev().map(f64::from);
+    let sum = terms.fold(big(1.0), |sum, k| {
+        big(1.0) + sum * big(half) * big(half) / big(k * (k + order))
+    });
+    if n == 0 { sum } else { sum * big(x) / big(2.0) }
+}
+
+#[test]
+fn bessel_functions() {
+    let mut cases = vec![
+        case("OCML(i0)(x)", 6.0, |s| modified_bessel(0, s.x)).over(-20.0, 20.0),
+        case("OCML(i1)(x)", 6.0, |s| modified_bessel(1, s.x)).over(-20.0, 20.0),
+    ];
+    for name in ["j0", "j1", "y0", "y1"] {
+        let near = format!("OCML({name})(fmod(x, 8))");
+        cases.push(case(&near, 7.0, move |s| big(s.x % 8.0).apply(name)).over(0.0, 8.0));
+        let far = case(&format!("OCML({name})(x)"), 7.0, move |s| {
+            big(s.x).apply(name)
+        });
+        cases.push(far.over(8.0, 60.0).absolute_below(1.0));
+    }
+    for (name, order) in [("jn", -3), ("jn", 25), ("yn", 5)] {
+        let any = case(&format!("OCML({name})({order}, x)"), 16.0, move |s| {
+            big(s.x).of_order(name, order)
+        });
+        cases.push(any.over(-10.0, 50.0).absolute_below(1.0));
+    }
+    let decaying = |s: &Sample| big(s.x % 8.0).of_order("jn", 9);
+    cases.push(case("OCML(jn)(9, fmod(x, 8))", 16.0, decaying).over(0.0, 8.0));
+    check(&cases);
 }
 
 /// floor(log2 |x|), for x that is finite and not zero.

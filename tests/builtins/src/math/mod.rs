@@ -112,7 +112,9 @@ impl Case {
             #define OCML(name) __ocml_##name##_f{width}
             real OCML(rcbrt)(real), OCML(erfcx)(real), OCML(erfinv)(real), OCML(erfcinv)(real),
                 OCML(normcdf)(real), OCML(normcdfinv)(real), OCML(rhypot)(real, real),
-                OCML(len3)(real, real, real), OCML(rlen4)(real, real, real, real);\n"
+                OCML(len3)(real, real, real), OCML(rlen4)(real, real, real, real),
+                OCML(j0)(real), OCML(j1)(real), OCML(jn)(int, real), OCML(i0)(real),
+                OCML(y0)(real), OCML(y1)(real), OCML(yn)(int, real), OCML(i1)(real);\n"
         );
         let expression = [format!("(real)({})", self.expression)];
         let results = evaluate_in(device, line_for(&operands), &operands, &setup, &expression);

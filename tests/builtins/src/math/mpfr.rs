@@ -85,6 +85,13 @@ impl Big {
         )
     }
 
+    /// `name` is a function of MPFR's that takes a `long` and a number.
+    pub fn of_order(&self, name: &str, n: c_long) -> Self {
+        Self::with(
+            |out| call!(name, (out => *mut Self, n => c_long, self => &Self, NEAREST => c_int) -> c_int),
+        )
+    }
+
     /// ln |gamma(self)|, and the sign of gamma.
     pub fn lgamma(&self) -> (Self, c_int) {
         let mut sign = 0;
