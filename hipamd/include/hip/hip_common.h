@@ -12,6 +12,8 @@
 
 #ifdef __HIP__
 
+#define __HIP_CLANG_ONLY__ 1
+
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
@@ -27,6 +29,8 @@
 
 #else
 
+#define __HIP_CLANG_ONLY__ 0
+
 #define __host__
 #define __device__
 #define __global__
@@ -38,8 +42,16 @@
 #endif
 
 #define __forceinline__ inline __attribute__((always_inline))
+#ifndef __align__
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
+#define __HOST_DEVICE__ __host__ __device__
+#define HIP_PUBLIC_API __attribute__((visibility("default")))
+#define HIP_INTERNAL_EXPORTED_API HIP_PUBLIC_API
 
 #define __CLR_ANYWHERE __host__ __device__ __inline__ __attribute__((always_inline))
+
+/* Marks a function that programs may define themselves, because ROCm lacks it. Theirs is then chosen. */
+#define __CLR_YIELDING template <typename = void>
 
 #define HIP_SYMBOL(variable) variable

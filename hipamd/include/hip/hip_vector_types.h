@@ -2,12 +2,14 @@
  *
  * A vector of two or four elements is aligned to its size, and any other to its element. */
 #pragma once
+#define HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H
 
 #include <hip/hip_common.h>
 
 #ifdef __cplusplus
 
 template <typename T, unsigned N> struct HIP_vector_type;
+template <typename T, unsigned N> using HIP_vector_base = HIP_vector_type<T, N>;
 
 #define __CLR_VECTOR_MEMBERS(...)                                                           \
     using value_type = T;                                                                   \
@@ -50,6 +52,22 @@ template <typename T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
 };
 
 #undef __CLR_VECTOR_MEMBERS
+
+template <typename T, unsigned N> __CLR_ANYWHERE constexpr HIP_vector_type<T, N> make_vector_type(T all) {
+    return HIP_vector_type<T, N>(all);
+}
+
+#ifdef __clang__
+/* The same memory as a vector of clang's, whose size is a power of two. */
+#define __CLR_AS_NATIVE(constness)                                                             \
+    template <typename T, unsigned N, typename Native = T __attribute__((ext_vector_type(N)))> \
+    __CLR_ANYWHERE constness Native& get_native_vector(constness HIP_vector_type<T, N>& a) {   \
+        static_assert(N != 3, "a native vector of three has room for four");                   \
+        return reinterpret_cast<constness Native&>(a);                                         \
+    }
+__CLR_AS_NATIVE() __CLR_AS_NATIVE(const)
+#undef __CLR_AS_NATIVE
+#endif
 
 /* The operators are templates, so a program's own overloads for float4 and the like win. */
 #define __CLR_VECTOR HIP_vector_type<T, N>
@@ -95,7 +113,11 @@ __CLR_FOR_VECTORS bool operator==(__CLR_VECTOR a, __CLR_VECTOR b) {
     for (unsigned i = 0; i < N; ++i) equal &= a[i] == b[i];
     return equal;
 }
+__CLR_FOR_VECTORS bool operator==(__CLR_VECTOR a, __CLR_SCALAR b) { return a == __CLR_VECTOR(b.value); }
+__CLR_FOR_VECTORS bool operator==(__CLR_SCALAR a, __CLR_VECTOR b) { return b == __CLR_VECTOR(a.value); }
 __CLR_FOR_VECTORS bool operator!=(__CLR_VECTOR a, __CLR_VECTOR b) { return !(a == b); }
+__CLR_FOR_VECTORS bool operator!=(__CLR_VECTOR a, __CLR_SCALAR b) { return !(a == __CLR_VECTOR(b.value)); }
+__CLR_FOR_VECTORS bool operator!=(__CLR_SCALAR a, __CLR_VECTOR b) { return !(b == __CLR_VECTOR(a.value)); }
 
 #undef __CLR_STEP
 #undef __CLR_UNARY

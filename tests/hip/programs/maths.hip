@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <hip/hip_complex.h>
+#include <hip/hip_math_constants.h>
 
 #include <cmath>
 #include <limits>
@@ -106,11 +107,71 @@ __global__ void claim_of_integers(int* line, unsigned zero) {
     CLAIM(min(zero + 1, -1) == 1 && max(int(zero), -1) == 0 && min(wide, 5ull) == 5);
 }
 
+__global__ void claim_of_special_functions(int* line, float zero) {
+    float two = zero + 2, sine, cosine, parts[] = {two, 3, 6};
+    double huge[] = {two * 1.5e300, 4e300};
+    CLAIM(near(j0f(two), 0.2238908) && near(j1(two * 5), 0.04347275) && near(jnf(3, two), 0.1289432));
+    CLAIM(near(y0(two), 0.5103757) && near(y1f(two), -0.1070324) && near(yn(-3, two), 1.127784));
+    CLAIM(near(cyl_bessel_i0f(two), 2.279585) && near(cyl_bessel_i1(two * -5), -2670.988));
+    CLAIM(normf(3, parts) == 7 && near(rnormf(3, parts), 1 / 7.0) && near(norm(2, huge), 5e300) && near(rnorm(2, huge), 2e-301));
+    sincospi(two / 4, &sine, &cosine);
+    CLAIM(sine == 1 && cosine == 0 && ilogbf(zero / zero) == FP_ILOGBNAN && llrintf(two * 1e30f) == LLONG_MAX);
+    CLAIM(acosf(1 - two) == HIP_PI_F && 1 / zero == HIP_INF_F && __float_as_int(HIP_NAN_F) == INT_MAX);
+}
+
+// ROCm lacks these, so programs bring their own.
+__device__ int __vsubss4(int, int) { return 7; }
+__device__ long atomicAdd(long*, long) { return 7; }
+inline size_t max(size_t, size_t) { return 7; }
+
+__global__ void claim_of_packed(int* line, unsigned zero) {
+    unsigned a = zero + 0x7f80ff01, b = 0x01ff02fe;
+    CLAIM(__vadd4(a, b) == 0x807f01ff && __vaddss4(a, b) == 0x7f8001ff && __vaddus4(a, b) == 0x80ffffff);
+    CLAIM(__vsub2(a, b) == 0x7d81fc03 && __vsubus4(a, b) == 0x7e00fd00 && __vsubss2(b ^ 1u << 31, a) == 0x800003fd);
+    CLAIM(__vabs4(a) == 0x7f800101 && __vabsss4(a) == 0x7f7f0101 && __vneg2(a) == 0x808000ff && __vnegss4(a) == 0x817f01ff);
+    CLAIM(__vmaxs4(a, b) == 0x7fff0201 && __vminu2(a, b) == 0x01ff02fe && __vabsdiffs4(a, b) == 0x7e7f0303);
+    CLAIM(__vavgs4(a, b) == 0x40bf01ff && __vavgu4(a, b) == 0x40c08180 && __vhaddu4(a, b) == 0x40bf807f);
+    CLAIM(__vcmpgts4(a, b) == 0xff0000ff && __vsetltu4(a, b) == 0x00010001 && __vcmpeq2(a, 0xff01) == 0xffff);
+    CLAIM(__vsads4(a, b) == 259 && __vsadu4(a, b) == 759);
+    CLAIM(__dp4a(int(a), int(b), 1) == 252 && __dp4a(a, b, 0u) == 33531 && __dp2a_hi(int(a), int(b), 0) == 32895);
+    CLAIM(__dp2a_lo(ushort2(a, 2), uchar4(1, 2, 3, 4), 0u) == 0xff05 && amd_mixed_dot(int(zero) + 10, 20, 30, false) == 6);
+    CLAIM(amd_mixed_dot(short2(a, 3), short2(-255, 4), INT_MAX, true) == INT_MAX);
+    CLAIM(amd_mixed_dot(uchar4(a, 2, 3, 4), uchar4(200), ~0u, false) == 1999);
+    CLAIM(__fns(a, 1, 2) == 9 && __fns(a, 31, -8) == 23 && __fns(a, 1, 0) == -1 && __fns(a, 30, 2) == -1);
+    CLAIM(__fns64(1ull << 40 | zero, 3, 1) == 40 && __lastbit_u32_u64(zero) == ~0u && __ffs(zero) - 1 < 0);
+    CLAIM(__vsubss4(1, 2) == 7 && atomicAdd((long*)nullptr, 1) == 7);
+}
+
+struct Totals {
+    float sum, least, most;
+    double wide;
+    long long lowest;
+    unsigned count;
+};
+
+__global__ void accumulate(Totals* totals, const float4* source) {
+    int i = global_index();
+    atomicAddNoRet(&totals->sum, __ldg(source).x + __ldcg(source).w);
+    unsafeAtomicMin(&totals->least, -i), safeAtomicMax(&totals->most, i), safeAtomicAdd(&totals->wide, 0.5);
+    atomicMin_system(&totals->lowest, -(1ll << 40) - i), atomicInc(&totals->count, 99);
+}
+
+CASE(atomics) {
+    Array<Totals> totals(1);
+    Array<float4> source(1, {1, 0, 0, 2});
+    accumulate<<<4, 64>>>(totals.data, source.data);
+    Totals got = totals.read()[0];
+    EXPECT(got.sum == 768 && got.least == -255 && got.most == 255 && got.wide == 128);
+    EXPECT(got.lowest == -(1ll << 40) - 255 && got.count == 56);
+}
+
 __host__ __device__ void claim_of_complex(int* line, float zero) {
     hipComplex a = make_hipComplex(3, zero + 4), b = make_hipFloatComplex(1, -2);
     CLAIM(hipCrealf(a) == 3 && hipCimagf(hipConjf(a)) == -4 && hipCabsf(a) == 5 && hipCsqabsf(a) == 25);
     CLAIM(hipCaddf(a, b) == float2(4, 2) && hipCsubf(a, b) == float2(2, 6) && hipCmulf(a, b) == float2(11, -2));
     CLAIM(hipCfmaf(a, b, a) == float2(14, 2) && hipCdivf(a, b) == float2(-1, 2));
+    CLAIM(hipCdivf(a, make_hipComplex(zero + 3, 0)) == float2(1, 4 / 3.0f) && hipCdivf(a * 0x1p-140f, a * 0x1p-140f) == float2(1, 0));
+    CLAIM(a - a == 0 && 3 != a && get_native_vector(a).y == 4);
     hipDoubleComplex huge = hipComplexFloatToDouble(a) * 0x1p900, wide = make_hipDoubleComplex(1, -2);
     CLAIM(hipCabs(huge) == 0x5p900 && hipComplexDoubleToFloat(hipCdiv(huge, wide * 0x1p900)) == float2(-1, 2));
     CLAIM(hipCfma(wide, hipConj(wide), hipCmul(wide, wide)) == double2(2, -4));
@@ -119,5 +180,7 @@ __host__ __device__ void claim_of_complex(int* line, float zero) {
 __global__ void claim_of_complex_on_device(int* line, float zero) { claim_of_complex(line, zero); }
 
 CASE(complex_numbers) { claim_of_complex(nullptr, 0), check_claims(claim_of_complex_on_device); }
+CASE(special_functions) { check_claims(claim_of_special_functions); }
+CASE(packed_integers) { check_claims(claim_of_packed), EXPECT(max(1ul, 2ul) == 7); }
 CASE(real_intrinsics) { check_claims(claim_of_reals); }
 CASE(integer_intrinsics) { check_claims(claim_of_integers); }

@@ -137,7 +137,24 @@ __host__ __device__ void claim_of_narrow(int* line, float zero) {
     CLAIM(__bfloat1622float2(c) == float2(256, 260) && holds(__bfloat162bfloat162(__high2bfloat16(c)), 260, 260));
 }
 
-__global__ void claim_on_device(int* line, float zero) { claim_of_narrow(line, zero); }
+// A library's own type, as PyTorch has.
+struct Wrapper {
+    half value;
+    __device__ operator half() const { return value; }
+    __device__ operator float() const { return value; }
+};
+
+__global__ void claim_on_device(int* line, float zero) {
+    claim_of_narrow(line, zero);
+    half2 a(zero + 1, 4), b = 2;
+    CLAIM((b += 1).data.y == 3 && holds(half2(a.data * b.data), 3, 12) && amd_mixed_dot(a, b, 0.5, false) == 15.5f);
+    CLAIM(static_cast<half>(Wrapper{a.y}) == a.y && __ocml_sqrt_2f16(a).y == 2 && __ocml_exp2_f16(a.data.y) == 16);
+    CLAIM(float(__hip_bfloat16(__bf16(3))) == 3 && float(__hip_bfloat16(a.y)) == 4);
+    // The product is rounded before the sum, or else not at all.
+    half2 close = __float2half2_rn(zero + 1 + 0x1p-6f), minus_one = -1;
+    CLAIM(holds(__hadd2_rn(__hmul2_rn(close, close), minus_one), 0x1p-5f, 0x1p-5f));
+    CLAIM(holds(__hfma2(close, close, minus_one), 0x1p-5f + 0x1p-12f, 0x1p-5f + 0x1p-12f));
+}
 
 CASE(functions) { claim_of_narrow(nullptr, 0), check_claims(claim_on_device); }
 

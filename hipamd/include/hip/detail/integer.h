@@ -7,10 +7,21 @@ __CLR_DEVICE unsigned __popc(unsigned x) { return __builtin_popcount(x); }
 __CLR_DEVICE unsigned __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 __CLR_DEVICE int __clz(int x) { return __builtin_clzg((unsigned)x, 32); }
 __CLR_DEVICE int __clzll(long long x) { return __builtin_clzg((unsigned long long)x, 64); }
-__CLR_DEVICE unsigned __ffs(unsigned x) { return __builtin_ctzg(x, -1) + 1; }
-__CLR_DEVICE unsigned __ffsll(unsigned long long x) { return __builtin_ctzg(x, -1) + 1; }
+__CLR_DEVICE int __ffs(unsigned x) { return __builtin_ctzg(x, -1) + 1; }
+__CLR_DEVICE int __ffsll(unsigned long long x) { return __builtin_ctzg(x, -1) + 1; }
 __CLR_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 __CLR_DEVICE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
+__CLR_DEVICE unsigned __lastbit_u32_u64(unsigned long long x) { return __builtin_ctzg(x, -1); }
+
+/* The place of the nth set bit from `start`, upwards or for a negative n downwards, or -1. An n of 0 tests `start`. */
+__CLR_DEVICE int __fns64(unsigned long long x, unsigned start, int n) {
+    if (n == 0) return x >> start % 64 & 1 ? start : -1;
+    x = n > 0 ? x >> start % 64 : __brevll(x) >> (63 - start % 64);
+    for (unsigned left = n > 0 ? n - 1 : ~n; left && x; --left) x &= x - 1;
+    return !x ? -1 : n > 0 ? start + __builtin_ctzll(x) : start - __builtin_ctzll(x);
+}
+__CLR_DEVICE int __fns32(unsigned long long x, unsigned start, int n) { return __fns64((unsigned)x, start, n); }
+__CLR_DEVICE int __fns(unsigned x, unsigned start, int n) { return __fns64(x, start, n); }
 
 __CLR_DEVICE unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
 __CLR_DEVICE int __mul24(int x, int y) {

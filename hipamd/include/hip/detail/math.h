@@ -5,18 +5,23 @@
 #pragma once
 
 #include <hip/detail/primitives.h>
+#include <hip/detail/saturate.h>
+#include <hip/detail/traits.h>
 
 /* Applies `define` to the float and the double form of a function. */
 #define __CLR_BOTH(define, name, library)                                  \
     define(float, name##f, __ocml_##library##_f32, __builtin_##library##f) \
     define(double, name, __ocml_##library##_f64, __builtin_##library)
 
-#define __CLR_INSTRUCTION1(T, name, library, builtin) __CLR_DEVICE T name(T x) { return builtin(x); }
-#define __CLR_INSTRUCTION2(T, name, library, builtin) __CLR_DEVICE T name(T x, T y) { return builtin(x, y); }
-#define __CLR_INSTRUCTION3(T, name, library, builtin) __CLR_DEVICE T name(T x, T y, T z) { return builtin(x, y, z); }
-#define __CLR_TO_LONG(T, name, library, builtin)          \
-    __CLR_DEVICE long l##name(T x) { return builtin(x); } \
-    __CLR_DEVICE long long ll##name(T x) { return builtin(x); }
+#define __CLR_INSTRUCTION(T, name, library, parameters, value) \
+    extern "C" __CLR_CONST T library parameters;               \
+    __CLR_DEVICE T name parameters { return value; }
+#define __CLR_INSTRUCTION1(T, name, library, builtin) __CLR_INSTRUCTION(T, name, library, (T x), builtin(x))
+#define __CLR_INSTRUCTION2(T, name, library, builtin) __CLR_INSTRUCTION(T, name, library, (T x, T y), builtin(x, y))
+#define __CLR_INSTRUCTION3(T, name, library, builtin) __CLR_INSTRUCTION(T, name, library, (T x, T y, T z), builtin(x, y, z))
+#define __CLR_TO_LONG(T, name, library, builtin)                                \
+    __CLR_DEVICE long l##name(T x) { return __clr_saturate<long>(builtin(x)); } \
+    __CLR_DEVICE long long ll##name(T x) { return l##name(x); }
 
 #define __CLR_CALL(result, name, library, parameters, arguments) \
     extern "C" __CLR_CONST result library parameters;            \
@@ -26,7 +31,7 @@
 #define __CLR_CALL3(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, T y, T z), (x, y, z))
 #define __CLR_CALL4(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, T y, T z, T w), (x, y, z, w))
 #define __CLR_CALL_WITH_INT(T, name, library, builtin) __CLR_CALL(T, name, library, (T x, int n), (x, n))
-#define __CLR_CALL_TO_INT(T, name, library, builtin) __CLR_CALL(int, name, library, (T x), (x))
+#define __CLR_CALL_OF_ORDER(T, name, library, builtin) __CLR_CALL(T, name, library, (int n, T x), (n, x))
 
 #define __CLR_UNARY(name) __CLR_BOTH(__CLR_CALL1, name, name)
 #define __CLR_BINARY(name) __CLR_BOTH(__CLR_CALL2, name, name)
@@ -61,7 +66,9 @@ __CLR_BINARY(fmod) __CLR_BINARY(remainder) __CLR_BINARY(fdim) __CLR_BINARY(nexta
 __CLR_BOTH(__CLR_CALL_WITH_INT, ldexp, ldexp)
 __CLR_BOTH(__CLR_CALL_WITH_INT, scalbn, ldexp)
 __CLR_BOTH(__CLR_CALL_WITH_INT, powi, pown)
-__CLR_BOTH(__CLR_CALL_TO_INT, ilogb, ilogb)
+__CLR_UNARY(j0) __CLR_UNARY(j1) __CLR_BOTH(__CLR_CALL_OF_ORDER, jn, jn)
+__CLR_UNARY(y0) __CLR_UNARY(y1) __CLR_BOTH(__CLR_CALL_OF_ORDER, yn, yn)
+__CLR_BOTH(__CLR_CALL1, cyl_bessel_i0, i0) __CLR_BOTH(__CLR_CALL1, cyl_bessel_i1, i1)
 
 /* Clang's <cmath> overloads name this. */
 extern "C" __CLR_CONST _Float16 __ocml_pown_f16(_Float16, int);
@@ -81,8 +88,14 @@ __CLR_DEVICE unsigned long __clr_nan_payload(const char* text) {
 
 /* `f` ends the C names for T, and `width` the library's. */
 #define __CLR_REMAINING(T, f, width, Bits, quiet_nan)                                                       \
+    extern "C" __CLR_CONST int __ocml_ilogb##width(T);                                                      \
+    extern "C" __device__ T __ocml_len##width(int, const T*), __ocml_rlen##width(int, const T*);            \
     extern "C" __device__ T __ocml_frexp##width(T, int*), __ocml_modf##width(T, T*),                        \
         __ocml_remquo##width(T, T, int*), __ocml_sincos##width(T, T*);                                      \
+    /* The host's FP_ILOGBNAN is the least int, and the library's the greatest. */                          \
+    __CLR_DEVICE int ilogb##f(T x) { return x == x ? __ocml_ilogb##width(x) : -__INT_MAX__ - 1; }           \
+    __CLR_DEVICE T norm##f(int count, const T* parts) { return __ocml_len##width(count, parts); }           \
+    __CLR_DEVICE T rnorm##f(int count, const T* parts) { return __ocml_rlen##width(count, parts); }         \
     __CLR_DEVICE T frexp##f(T x, int* exponent) { return __ocml_frexp##width(x, exponent); }                \
     __CLR_DEVICE T modf##f(T x, T* whole) { return __ocml_modf##width(x, whole); }                          \
     __CLR_DEVICE T remquo##f(T x, T y, int* quotient) { return __ocml_remquo##width(x, y, quotient); }      \
@@ -100,6 +113,13 @@ __CLR_DEVICE unsigned long __clr_nan_payload(const char* text) {
 __CLR_REMAINING(float, f, _f32, unsigned, 0x7fc00000u)
 __CLR_REMAINING(double, , _f64, unsigned long, 0x7ff8000000000000ul)
 
+#define __CLR_FLOAT_OVERLOAD(name)                                                                        \
+    template <typename T, __clr::if_same<T, float> = 0> __CLR_DEVICE void name(T x, T* sine, T* cosine) { \
+        name##f(x, sine, cosine);                                                                         \
+    }
+
+__CLR_FLOAT_OVERLOAD(sincos) __CLR_FLOAT_OVERLOAD(sincospi)
+
 __CLR_DEVICE float fdividef(float x, float y) { return x / y; }
 
 __CLR_DEVICE int abs(int x) { return x < 0 ? 0u - x : x; }
@@ -107,17 +127,17 @@ __CLR_DEVICE long labs(long x) { return x < 0 ? 0ul - x : x; }
 __CLR_DEVICE long long llabs(long long x) { return x < 0 ? 0ull - x : x; }
 
 /* Operands of mixed signedness compare as unsigned, and of mixed precision as doubles. */
-#define __CLR_ORDERED(T, A, B)                                                  \
-    static __CLR_ANYWHERE T min(A a, B b) { return (T)a < (T)b ? (T)a : (T)b; } \
-    static __CLR_ANYWHERE T max(A a, B b) { return (T)a > (T)b ? (T)a : (T)b; }
+#define __CLR_ORDERED(T, A, B)                                                                 \
+    __CLR_YIELDING static __CLR_ANYWHERE T min(A a, B b) { return (T)a < (T)b ? (T)a : (T)b; } \
+    __CLR_YIELDING static __CLR_ANYWHERE T max(A a, B b) { return (T)a > (T)b ? (T)a : (T)b; }
 #define __CLR_ORDERED_INTEGERS(T)                     \
     __CLR_ORDERED(T, T, T)                            \
     __CLR_ORDERED(unsigned T, unsigned T, unsigned T) \
     __CLR_ORDERED(unsigned T, unsigned T, T)          \
     __CLR_ORDERED(unsigned T, T, unsigned T)
-#define __CLR_ORDERED_REALS(T, f, A, B)                                       \
-    static __CLR_ANYWHERE T min(A a, B b) { return __builtin_fmin##f(a, b); } \
-    static __CLR_ANYWHERE T max(A a, B b) { return __builtin_fmax##f(a, b); }
+#define __CLR_ORDERED_REALS(T, f, A, B)                                                      \
+    __CLR_YIELDING static __CLR_ANYWHERE T min(A a, B b) { return __builtin_fmin##f(a, b); } \
+    __CLR_YIELDING static __CLR_ANYWHERE T max(A a, B b) { return __builtin_fmax##f(a, b); }
 
 __CLR_ORDERED_INTEGERS(int)
 __CLR_ORDERED_INTEGERS(long)

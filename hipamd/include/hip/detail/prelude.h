@@ -7,15 +7,22 @@
 
 #include <hip/detail/libc.h>
 
+#ifdef __HIPCC_RTC__
+#include <hip/detail/freestanding.h>
+#else
 #include <cmath>
 #include <cstdlib>
 #include <stdlib.h>
+#endif
 
+#include <hip/detail/conversions.h>
 #include <hip/detail/fast_math.h>
 #include <hip/detail/math.h>
 
 /* Clang's own headers add the float, integer and std:: overloads, and complex arithmetic. */
+#ifndef __HIPCC_RTC__
 #include <__clang_cuda_math_forward_declares.h>
+#include <new>
+#endif
 #include <__clang_hip_cmath.h>
 #include <__clang_cuda_complex_builtins.h>
-#include <new>

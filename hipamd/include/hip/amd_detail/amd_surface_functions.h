@@ -1,0 +1,2 @@
+/* Programs written for ROCm include this by name. */
+#include <hip/hip_runtime.h>

@@ -1,0 +1,2 @@
+/* An old name of hip_ext.h. */
+#include <hip/hip_ext.h>
