@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::{settings, thread};
+use crate::{memory, settings, thread};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -82,7 +82,11 @@ extern "C" fn at_exit() {
     EXITING.store(true, Relaxed);
     if thread::check_may_wait().is_ok() && OPEN_WAITS.load(Relaxed) == 0 {
         // The panic hook prints the message, and the exit goes on.
-        let _ =
-            std::panic::catch_unwind(|| started_contexts().iter().try_for_each(Context::finish));
+        let _ = std::panic::catch_unwind(|| {
+            started_contexts()
+                .iter()
+                .try_for_each(Context::finish)
+                .map(|()| memory::before_exit())
+        });
     }
 }

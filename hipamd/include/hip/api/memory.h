@@ -200,6 +200,8 @@ hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer);
 hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int device, int peer);
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
 hipError_t hipDeviceDisablePeerAccess(int peer);
+hipError_t hipCtxEnablePeerAccess(hipCtx_t peer, unsigned flags);
+hipError_t hipCtxDisablePeerAccess(hipCtx_t peer);
 hipError_t hipExtGetLinkTypeAndHopCount(int device, int peer, uint32_t* type, uint32_t* hops);
 
 /* Allocation */

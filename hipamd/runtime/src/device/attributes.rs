@@ -75,7 +75,7 @@ impl Properties {
             85 => self.unified_addressing,
             87 => self.warp_size,
             88 => self.memory_pools,
-            89 => 0 * context.ordinal as u32,
+            89 => context.device.virtual_memory().is_some().into(),
             90 => self.host_register,
             91 => self.pool_handle_types,
             10000 => self.instruction_clock,

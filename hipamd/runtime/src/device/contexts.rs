@@ -38,7 +38,7 @@ const FIRST: u64 = (b'C' as u64) << 24;
 /// A `hipCtx_t`.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(transparent)]
-pub struct ContextId(u64);
+pub struct ContextId(pub u64);
 
 impl From<&Context> for ContextId {
     fn from(context: &Context) -> Self {

@@ -10,7 +10,7 @@ use crate::boundary::{Object, Out, Pointer, slice};
 use crate::code::module;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::memory::ranges;
+use crate::memory;
 use crate::stream::Stream;
 use crate::stream::event::Event;
 use crate::{array, graph, process, thread};
@@ -74,6 +74,7 @@ fn set_flags(context: &Context, flags: u32) -> Result<()> {
 fn synchronize(context: &Context) -> Result<()> {
     graph::check_device_wait(context)?;
     context.finish()?;
+    memory::after_wait();
     context.check()
 }
 
@@ -88,7 +89,7 @@ fn reset(context: &'static Context) -> Result<()> {
     module::remove_all(context);
     // The next use loads each program again, with its variables as they were at first.
     drop(std::mem::take(&mut *context.loaded.write()));
-    ranges::remove_where(|block| block.context == context && !block.survives_reset());
+    memory::reset(context);
     context.flags.store(0, Relaxed);
     context.clear_failure();
     Ok(())

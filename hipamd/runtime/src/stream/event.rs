@@ -4,6 +4,7 @@ use crate::boundary::{Handle, Out};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
 use crate::graph::{self, Task};
+use crate::memory::{self, Mark, SharedEvent};
 use crate::stream::{Stream, StreamId};
 use crate::thread;
 use parking_lot::Mutex;
@@ -39,6 +40,8 @@ const EXTERNAL: u32 = 0x1;
 
 pub struct Event {
     pub context: &'static Context,
+    /// If it was created for use between processes.
+    pub shared: Option<SharedEvent>,
     tracking: Tracking,
     newest: Mutex<Option<Record>>,
 }
@@ -49,6 +52,7 @@ object!(Event, b'E', "event");
 struct Record {
     marker: rocclr::Event,
     stream: Weak<Stream>,
+    frees: Mark,
 }
 
 fn create(flags: u32) -> Result<EventId> {
@@ -64,6 +68,7 @@ fn create(flags: u32) -> Result<EventId> {
     }
     Handle::new(Arc::new(Event {
         context: Context::current()?,
+        shared: (flags & INTERPROCESS != 0).then(SharedEvent::default),
         tracking: if flags & DISABLE_TIMING == 0 {
             Tracking::Timed
         } else {
@@ -105,8 +110,25 @@ fn uncaptured(id: EventId) -> Result<Arc<Event>> {
 }
 
 impl Event {
+    /// An event of another process.
+    pub fn opened(context: &'static Context, shared: SharedEvent) -> Self {
+        Self {
+            context,
+            shared: Some(shared),
+            tracking: Tracking::Event,
+            newest: Mutex::new(None),
+        }
+    }
+
     fn newest(&self) -> Option<Record> {
-        self.newest.lock().clone()
+        match self.shared.as_ref().and_then(SharedEvent::foreign) {
+            Some(marker) => Some(Record {
+                marker,
+                stream: Weak::new(),
+                frees: Mark::default(),
+            }),
+            None => self.newest.lock().clone(),
+        }
     }
 
     fn check_device(&self, stream: &Stream) -> Result<()> {
@@ -121,10 +143,15 @@ impl Event {
 
     pub fn record(&self, stream: &Arc<Stream>) -> Result<()> {
         self.check_device(stream)?;
+        let frees = stream.frees.mark();
         let marker = stream.enqueue_marker(None, self.tracking)?;
+        if let (Some(shared), Some(marker)) = (&self.shared, &marker) {
+            shared.publish(marker);
+        }
         *self.newest.lock() = marker.map(|marker| Record {
             marker,
             stream: Arc::downgrade(stream),
+            frees,
         });
         Ok(())
     }
@@ -134,7 +161,7 @@ impl Event {
         match self.newest() {
             Some(record) => stream
                 .enqueue_marker(Some(record.marker), Tracking::None)
-                .map(drop),
+                .map(|_| stream.frees.follow(&record.frees)),
             None => Ok(()),
         }
     }
@@ -150,6 +177,7 @@ impl Event {
         thread::check_may_wait()?;
         // A failure is read from the marker's status next.
         let _ = record.marker.wait();
+        memory::after_wait();
         self.outcome(&record)
     }
 

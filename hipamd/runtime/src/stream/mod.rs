@@ -7,7 +7,7 @@ pub mod words;
 use crate::boundary::{Handle, Out, Pointer};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use crate::memory::ordered_allocation::Spares;
+use crate::memory::{self, Frees};
 use crate::settings::Waits;
 use crate::{graph, process, thread};
 use attributes::Mask;
@@ -66,7 +66,7 @@ pub enum Kind {
 
 pub struct Stream {
     pub context: &'static Context,
-    pub spares: Spares,
+    pub frees: Frees,
     pub lanes: graph::Lanes,
     pub kind: Kind,
     /// No other stream of the process ever has it.
@@ -130,7 +130,7 @@ impl Stream {
         };
         Ok(Arc::new(Self {
             context,
-            spares: Spares::default(),
+            frees: Frees::default(),
             lanes: graph::Lanes::default(),
             id: COUNT.fetch_add(1, AcqRel) + 1,
             queue: queue?,
@@ -268,6 +268,7 @@ impl Stream {
     pub fn synchronize(&self) -> Result<()> {
         self.implied().try_for_each(|other| other.finish())?;
         self.finish()?;
+        memory::after_wait();
         self.context.check()
     }
 
