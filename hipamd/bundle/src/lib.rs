@@ -11,9 +11,33 @@ pub const VERSION: u32 = 1;
 /// The wave sizes that portable code is compiled for.
 pub const WAVE_SIZES: [u32; 2] = [32, 64];
 
+/// The flags for clang's driver that make a HIP source into portable code.
+pub const DEVICE_FLAGS: &[&str] = &[
+    "--cuda-device-only",
+    "-emit-llvm",
+    "-c",
+    // Clang runs no passes for this target, but at -O0 it would mark every function `optnone`.
+    "-O3",
+    // The marker holds the command line, and with it the build's paths.
+    "-Xclang",
+    "-fembed-bitcode=off",
+    // The target's own `long double` is a `double`, which would lay out structs unlike the host.
+    "-Xclang",
+    if cfg!(target_arch = "x86_64") {
+        "-mlong-double-80"
+    } else {
+        "-mlong-double-128"
+    },
+];
+
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
+const ELF_MAGIC: &[u8] = b"\x7fELF";
+/// Where an ELF file names its machine, and the number of AMD's GPUs.
+const ELF_MACHINE: (usize, [u8; 2]) = (18, 224u16.to_le_bytes());
 const PORTABLE_PREFIX: &str = "hip-spirv64-clr-portable-v";
+/// A processor's name follows, such as `sm_90`.
+const NATIVE_PREFIX: &str = "hip-clr-native-v1-";
 const CODE_ALIGN: usize = 8;
 
 /// A bundle in memory carries no total size, so these limits are all that bounds a damaged table.
@@ -26,6 +50,8 @@ const MAX_OFFSET: usize = 1 << 40;
 pub enum Error {
     NotABundle,
     Compressed,
+    /// It is no bundle, but a code object for one of AMD's GPUs.
+    MachineCode,
     Damaged,
     /// No entry suits the device. These are the IDs of the bundle's device entries.
     NoCode(Vec<String>),
@@ -37,6 +63,7 @@ impl fmt::Display for Error {
         match self {
             Self::NotABundle => write!(f, "the code is not an offload bundle; {remedy}"),
             Self::Compressed => write!(f, "the code is in a compressed bundle; {remedy}"),
+            Self::MachineCode => write!(f, "the code is machine code for an AMD GPU; {remedy}"),
             Self::Damaged => write!(f, "the offload bundle is damaged"),
             Self::NoCode(ids) if ids.is_empty() => write!(f, "the bundle holds no device code"),
             Self::NoCode(ids) => {
@@ -54,6 +81,11 @@ fn portable_id(version: u32, wave_size: u32) -> String {
 
 /// Bundles portable bitcode, given with its wave size. Equal variants are stored once.
 pub fn write(variants: &[(u32, &[u8])]) -> Vec<u8> {
+    write_with_native(variants, &[])
+}
+
+/// Like [`write`], and adds code for single processors, given with their names.
+pub fn write_with_native(variants: &[(u32, &[u8])], native: &[(&str, &[u8])]) -> Vec<u8> {
     let host = format!("host-{}-unknown-linux-gnu-", std::env::consts::ARCH);
     let mut entries = vec![(host, &[][..])];
     entries.extend(
@@ -61,7 +93,12 @@ pub fn write(variants: &[(u32, &[u8])]) -> Vec<u8> {
             .iter()
             .map(|&(wave, code)| (portable_id(VERSION, wave), code)),
     );
+    let native = native.iter();
+    entries.extend(native.map(|&(name, code)| (format!("{NATIVE_PREFIX}{name}"), code)));
+    write_entries(entries)
+}
 
+fn write_entries(entries: Vec<(String, &[u8])>) -> Vec<u8> {
     let word = |value: usize| (value as u64).to_le_bytes();
     let table_size: usize = entries.iter().map(|(id, _)| 24 + id.len()).sum();
     let mut table = [MAGIC, &word(entries.len())].concat();
@@ -103,6 +140,9 @@ impl<'a> Bundle<'a> {
         if starts_with(COMPRESSED_MAGIC) {
             return Err(Error::Compressed);
         }
+        if starts_with(ELF_MAGIC) && bytes(ELF_MACHINE.0, 2) == Some(&ELF_MACHINE.1) {
+            return Err(Error::MachineCode);
+        }
         if !starts_with(MAGIC) {
             return Err(Error::NotABundle);
         }
@@ -123,6 +163,18 @@ impl<'a> Bundle<'a> {
             entries.push((String::from_utf8_lossy(id).into_owned(), code));
         }
         Some(Self { entries })
+    }
+
+    /// The code that was made ahead of time for `processor`. A reader may always ignore it.
+    pub fn native(&self, processor: &str) -> Option<&'a [u8]> {
+        let is_wanted = |id: &str| id.strip_prefix(NATIVE_PREFIX) == Some(processor);
+        let found = self.entries.iter().find(|(id, _)| is_wanted(id));
+        found.map(|&(_, code)| code)
+    }
+
+    /// A copy, for use after the bytes that this was read from are gone.
+    pub fn to_vec(&self) -> Vec<u8> {
+        write_entries(self.entries.clone())
     }
 
     /// The newest portable bitcode for `wave_size` that this release understands.
@@ -156,6 +208,15 @@ mod tests {
         let bytes = write(&[(32, &code), (64, &code)]);
         assert!(bytes.len() < 2 * code.len());
         assert_eq!(Bundle::parse(&bytes).unwrap().portable(64).unwrap(), code);
+    }
+
+    #[test]
+    fn a_copy_keeps_native_code() {
+        let bytes = write_with_native(&[(32, b"portable")], &[("sm_90", b"native")]);
+        let bundle = Bundle::parse(&bytes).unwrap();
+        assert_eq!(bundle.native("sm_90").unwrap(), b"native");
+        assert_eq!(bundle.native("sm_9"), None);
+        assert_eq!(bundle.to_vec(), bytes);
     }
 
     #[test]

@@ -2,7 +2,9 @@
 
 mod builtins;
 mod cfg;
+mod clang;
 mod cpu;
+mod cxx;
 mod dump;
 mod frontend;
 mod llvm;

@@ -1,7 +1,7 @@
 //! Answers the runtime's requests on the socket that is standard input.
 
 use crate::llvm::{self, Machine, Module};
-use crate::{builtins, cpu, frontend, nvptx, portable, spirv};
+use crate::{builtins, clang, cpu, cxx, frontend, nvptx, portable, spirv};
 use anyhow::{Context, Result};
 use rocclr_format::layout;
 use rocclr_format::protocol::{self, Input, InputState, Output, Request, Response};
@@ -25,7 +25,7 @@ const STACK_SIZE: usize = 256 << 20;
 static TOOLS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let libraries = [
         llvm_sys::core::LLVMContextCreate as *const (),
-        frontend::clang_address(),
+        clang::address(),
     ];
     let libraries = libraries.into_iter().filter_map(layout::file_holding);
     libraries.chain(builtins::files()).collect()
@@ -68,7 +68,7 @@ fn exit(status: i32) -> ! {
 
 fn respond(request: Request) -> Response {
     let mut output =
-        answer(request).map_err(|error| match error.downcast::<frontend::Diagnostics>() {
+        answer(request).map_err(|error| match error.downcast::<clang::Diagnostics>() {
             Ok(diagnostics) => diagnostics.0,
             Err(error) => format!("error: {error:#}\n"),
         })?;
@@ -97,6 +97,16 @@ fn machine(target: &Target) -> Result<Rc<Machine>> {
     Ok(machine)
 }
 
+/// Opens a part of a link, which may also be text.
+fn open_part(part: &[u8]) -> Result<Module> {
+    match std::str::from_utf8(part) {
+        Ok(text) => {
+            portable::open(&Module::from_text(text.trim_end_matches('\0').as_bytes())?.bitcode())
+        }
+        Err(_) => portable::open(part),
+    }
+}
+
 fn answer(request: Request) -> Result<Output> {
     let described = |module: &Module, output: Output| {
         Ok(Output {
@@ -117,6 +127,14 @@ fn answer(request: Request) -> Result<Output> {
             let (module, output) = frontend::compile_program(&source)?;
             finished(&module, output)
         }
+        Request::Precompile(prelude) => cxx::precompile(&prelude),
+        Request::CompileCxx {
+            source,
+            precompiled,
+        } => {
+            let (module, output) = cxx::compile(&source, &precompiled)?;
+            finished(&module, output)
+        }
         Request::Translate(il) => {
             let output = depending_on(&il.translator);
             finished(&spirv::translate(&il)?, output)
@@ -126,9 +144,16 @@ fn answer(request: Request) -> Result<Output> {
             ..depending_on(&translator)
         }),
         Request::Link(parts) => {
-            let mut modules = parts.iter().map(|part| portable::open(part));
+            let mut modules = parts.iter().map(|part| open_part(part));
             let module = modules.next().context("there is nothing to link")??;
             modules.try_for_each(|other| module.link(other?))?;
+            module.verify()?;
+            finished(&module, Output::default())
+        }
+        Request::Expose { bitcode, names } => {
+            let module = portable::open(&bitcode)?;
+            let variables = names.iter().filter_map(|name| module.variable(name));
+            variables.for_each(cxx::expose);
             finished(&module, Output::default())
         }
         Request::Describe(bitcode) => {

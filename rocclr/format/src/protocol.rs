@@ -9,18 +9,32 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+pub use serde_bytes::Bytes;
+
 /// A job for the compiler process.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request<'a> {
     /// OpenCL C to portable bitcode.
     Compile(Cow<'a, Source>),
+    /// Parses a prelude into [`Output::code`], for [`Request::CompileCxx`].
+    Precompile(Cow<'a, Prelude>),
+    /// C++ to portable bitcode.
+    CompileCxx {
+        source: Cow<'a, CxxSource>,
+        precompiled: Cow<'a, Bytes>,
+    },
     /// SPIR-V to portable bitcode.
     Translate(Spirv),
     /// Asks the SPIR-V translator at this path for its release of LLVM, a `u32` in
     /// [`Output::code`].
     Identify(OsString),
-    /// Several modules of portable bitcode to one.
+    /// Several portable modules, as bitcode or text, to one.
     Link(Vec<Cow<'a, [u8]>>),
+    /// Makes those of these constants that exist into [`ProgramInfo::variables`].
+    Expose {
+        bitcode: Cow<'a, [u8]>,
+        names: Vec<String>,
+    },
     /// Only fills in [`Output::info`].
     Describe(Cow<'a, [u8]>),
     /// Portable bitcode to code for a device.
@@ -43,6 +57,43 @@ pub struct Source {
     pub directory: OsString,
 }
 
+/// What precedes many C++ sources, and is parsed once for all of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prelude {
+    pub text: String,
+    /// Arguments for clang's driver: the language, the portable target and all that could change
+    /// what the text means.
+    pub args: Vec<OsString>,
+    /// A macro whose use [`Findings::used_watched`] reports.
+    pub watched: String,
+}
+
+/// C++ with everything that affects its meaning.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CxxSource {
+    pub prelude: Prelude,
+    /// Its arguments are for clang's driver, and follow the prelude's.
+    pub source: Source,
+    /// What messages call it.
+    pub name: String,
+    /// Each names a function or a variable, which the program then holds.
+    pub expressions: Vec<String>,
+    /// Other code will be linked to it, so it keeps all functions and may lack some.
+    pub relocatable: bool,
+    /// Also optimises a copy, for the remarks in the log and for [`Findings::listing`].
+    pub reports: bool,
+}
+
+/// What compiling C++ tells besides the code.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    /// The symbol of each of [`CxxSource::expressions`].
+    pub symbols: Vec<String>,
+    pub used_watched: bool,
+    /// The optimised copy, as text.
+    pub listing: String,
+}
+
 /// A SPIR-V module with everything that affects its bitcode.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Spirv {
@@ -60,10 +111,12 @@ pub type Response = Result<Output, String>;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Output {
     /// Bitcode or device code.
+    #[serde(with = "serde_bytes")]
     pub code: Vec<u8>,
     /// Describes the program; empty for [`Request::Lower`].
     pub info: ProgramInfo,
     pub log: String,
+    pub findings: Findings,
     /// The files that the result depends on.
     pub inputs: Vec<Input>,
     /// The result depends on the date or time, and must not be cached.

@@ -1,140 +1,115 @@
-//! Modules: bundles that the application loads itself, and searches by name.
+//! Modules: code that the application loads for one device, and searches by name.
 
+use super::function::{Function, Handles, Origin};
+use super::image::{self, Image};
+use super::{jit, managed};
 use crate::boundary::{Handle, Object, Out, Pointer, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::memory::ranges;
 use crate::thread;
-use clr_hip_bundle::{Bundle, Error as BundleError};
-use parking_lot::Mutex;
-use rocclr::{Kernel, Program};
-use rustc_hash::FxHashMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use clr_hip_bundle::Bundle;
+use rocclr::Program;
 use std::sync::Arc;
 
+pub use super::function::FunctionId;
+
 entry_points! {
-    hipModuleLoad(module: Out<ModuleId>, path: Text) => module.set_with(|| load_file(path));
-    hipModuleLoadData(module: Out<ModuleId>, image: Pointer) => module.set_with(|| load_data(image));
+    hipModuleLoad(module: Out<ModuleId>, path: Text) =>
+        module.set_with(|| load(Bundle::parse(&image::read_file(path)?), None));
+    hipModuleLoadData(module: Out<ModuleId>, image: Pointer) => module.set_with(|| load_data(image, None));
+    hipModuleLoadFatBinary(module: Out<ModuleId>, image: Pointer) => module.set_with(|| load_data(image, None));
+    hipModuleLoadDataEx(module: Out<ModuleId>, image: Pointer, count: u32, keys: Pointer, values: Pointer) =>
+        // SAFETY: the application passed a list of options.
+        module.set_with(|| load_data(image, Some(unsafe { jit::Options::read(count, keys, values) }?)));
     hipModuleUnload(module: ModuleId) => unload(module);
     hipModuleGetFunction(function: Out<FunctionId>, module: ModuleId, name: Text) =>
-        function.set_with(|| module.get()?.function(&name.get()?.to_string_lossy()));
+        function.set_with(|| module.get()?.function(&symbol_name(name)?));
+    hipModuleGetFunctionCount(count: Out<u32>, module: ModuleId) =>
+        count.set_with(|| Ok(module.get()?.program.info().kernels.len() as u32));
     hipModuleGetGlobal(pointer: Out<Pointer>, size: Out<usize>, module: ModuleId, name: Text) =>
-        module.get()?.global(&name.get()?.to_string_lossy(), pointer, size);
+        module.get()?.global(&symbol_name(name)?, pointer, size);
 }
 
-type ModuleId = Handle<Module>;
-pub type FunctionId = Handle<Function>;
+pub type ModuleId = Handle<Module>;
 
-struct Module {
-    context: &'static Context,
-    program: Arc<Program>,
-    functions: Mutex<FxHashMap<String, FunctionId>>,
-}
-
-pub struct Function {
+pub struct Module {
     pub context: &'static Context,
-    pub kernel: Kernel,
+    pub program: Arc<Program>,
+    managed: Vec<Arc<managed::Variable>>,
+    functions: Handles<String>,
 }
 
 object!(Module, b'M', "module");
-object!(Function, b'F', "function");
 
-/// Reads a bundle whose length only its own table tells.
-///
-/// # Safety
-/// `start` points to a bundle, or at least to enough bytes to tell that it is none, for `'a`.
-pub unsafe fn bundle_at<'a>(start: Pointer) -> Result<Bundle<'a>, BundleError> {
-    Bundle::read(|offset, size| {
-        // SAFETY: the reader asks only for what the bundle has announced.
-        Some(unsafe { std::slice::from_raw_parts(start.cast::<u8>().add(offset), size) })
-    })
+/// The name of a kernel or a variable, as an argument.
+pub fn symbol_name(name: Text) -> Result<String> {
+    match name.get()?.to_string_lossy() {
+        name if name.is_empty() => Err(Code::InvalidValue.because("the name is empty")),
+        name => Ok(name.into_owned()),
+    }
 }
 
-/// A new instance, with its own variables, of the code in `bundle` that suits the device.
-pub fn open(context: &Context, bundle: Result<Bundle, BundleError>) -> Result<Arc<Program>> {
-    let device = context.device.info();
-    let bitcode = bundle
-        .and_then(|bundle| bundle.portable(device.wave_size))
-        .map_err(|error| {
-            let code = match error {
-                BundleError::NoCode(_) | BundleError::Compressed => Code::NoBinaryForGpu,
-                BundleError::NotABundle | BundleError::Damaged => Code::InvalidImage,
-            };
-            code.explained(format_args!(
-                "there is no code for {}: {error}",
-                device.name
-            ))
-        })?;
-    Program::from_bitcode(bitcode.to_vec()).map_err(|error| match error {
-        rocclr::Error::Build(log) => Code::InvalidImage.explained(log),
-        error => error.into(),
-    })
-}
-
-fn load(bundle: Result<Bundle, BundleError>) -> Result<ModuleId> {
+fn load(image: Image, options: Option<jit::Options>) -> Result<ModuleId> {
     let context = Context::current()?;
+    let program = match (image::open(context, image), options) {
+        (opened, Some(options)) => options.answer(opened)?,
+        (opened, None) => opened?,
+    };
     Handle::new(Arc::new(Module {
         context,
-        program: open(context, bundle)?,
-        functions: Mutex::default(),
+        managed: managed::create_all(context, &program)?,
+        program,
+        functions: Handles::new(),
     }))
 }
 
-fn load_file(path: Text) -> Result<ModuleId> {
-    let bytes = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes()));
-    let bytes =
-        bytes.map_err(|error| Code::FileNotFound.because(format_args!("{path:?}: {error}")))?;
-    load(Bundle::parse(&bytes))
-}
-
-fn load_data(image: Pointer) -> Result<ModuleId> {
-    if image.is_null() {
-        return Err(Code::InvalidValue.because("the image is null"));
-    }
+fn load_data(start: Pointer, options: Option<jit::Options>) -> Result<ModuleId> {
     // SAFETY: the application passed an image, which is read before this call returns.
-    load(unsafe { bundle_at(image) })
+    load(unsafe { image::given(start) }?, options)
 }
 
 fn unload(id: ModuleId) -> Result<()> {
     thread::check_may_wait()?;
-    let module = id.remove()?;
-    module
-        .functions
-        .lock()
-        .values()
-        .for_each(|function| drop(function.remove()));
-    // Pending copies may name its variables.
+    let module = id.remove().map_err(|code| match code {
+        Code::InvalidHandle if thread::is_hip6() && id.value() != 0 => Code::NotFound,
+        code => code,
+    })?;
+    module.functions.end_all();
+    // Pending work may use its variables.
     module.context.finish()?;
     ranges::remove_variables(&module.program);
     Ok(())
 }
 
-/// Ends the handles of a device's modules and functions.
+/// Ends the handles of a device's modules and their functions.
 pub fn remove_all(context: &Context) {
-    Function::table().remove_where(|function| function.context == context);
-    Module::table().remove_where(|module| module.context == context);
+    for module in Module::table().remove_where(|module| module.context == context) {
+        module.functions.end_all();
+    }
 }
 
 impl Module {
     fn function(&self, name: &str) -> Result<FunctionId> {
-        let mut functions = self.functions.lock();
-        if let Some(&known) = functions.get(name) {
-            return Ok(known);
-        }
-        let function = Function {
-            context: self.context,
-            kernel: self.program.kernel(name)?,
-        };
-        let handle = Handle::new(Arc::new(function))?;
-        functions.insert(name.into(), handle);
-        Ok(handle)
+        self.functions.get(name.into(), || {
+            let kernel = self.program.kernel(name)?;
+            Ok(Function::new(self.context, kernel, Origin::Module))
+        })
     }
 
     fn global(&self, name: &str, pointer: Out<Pointer>, size: Out<usize>) -> Result<()> {
-        let block = ranges::add_variable(self.context, &self.program, name)?;
-        pointer.set_if_wanted(Pointer(block.address));
-        size.set_if_wanted(block.size);
+        if thread::is_hip6() && pointer.required().is_err() && size.required().is_err() {
+            return Err(Code::InvalidValue.because("both pointers for results are null"));
+        }
+        let (address, bytes) = match self.managed.iter().find(|variable| variable.name == name) {
+            Some(variable) => (variable.address, variable.size),
+            None => {
+                let block = ranges::add_variable(self.context, &self.program, name)?;
+                (block.address, block.size)
+            }
+        };
+        pointer.set_if_wanted(Pointer(address));
+        size.set_if_wanted(bytes);
         Ok(())
     }
 }

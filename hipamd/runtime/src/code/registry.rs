@@ -2,58 +2,57 @@
 //!
 //! Registering only notes addresses. A bundle is read when a device first needs something in it.
 
+use super::binary::{Binary, Bytes};
+use super::function::{Function, FunctionId, Handles, Origin};
+use super::{image, managed};
 use crate::boundary::{Handle, Out, Pointer, Text};
-use crate::code::module;
 use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::kernel::function::Wishes;
-use crate::memory::allocation::{self, ATTACH_GLOBAL};
 use crate::memory::ranges::{self, Block, Owner};
 use crate::process;
 use parking_lot::Mutex;
-use rocclr::{Kernel, MemoryKind, Program, Transfer};
+use rocclr::{Kernel, Program};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 entry_points! {
-    __hipRegisterFatBinary(wrapper: Pointer) -> BinaryId => register(wrapper);
+    __hipRegisterFatBinary(wrapper: Pointer) -> RegistrationId => register(wrapper);
     __hipRegisterFunction(
-        binary: BinaryId, host: Pointer, _function: Pointer, name: Text, _thread_limit: i32,
+        owner: RegistrationId, host: Pointer, _function: Pointer, name: Text, _thread_limit: i32,
         _thread: Pointer, _block: Pointer, _block_size: Pointer, _grid_size: Pointer, _warp_size: Pointer,
-    ) => add_symbol(binary.get()?, host, name, Kind::Kernel);
+    ) => add_symbol(owner, host, name, Kind::Kernel);
     __hipRegisterVar(
-        binary: BinaryId, host: Pointer, _host_name: Pointer, name: Text,
+        owner: RegistrationId, host: Pointer, _host_name: Pointer, name: Text,
         _external: i32, _size: usize, _constant: i32, _global: i32,
-    ) => add_symbol(binary.get()?, host, name, Kind::Variable);
+    ) => add_symbol(owner, host, name, Kind::Variable);
+    __hipRegisterTexture(
+        owner: RegistrationId, host: Pointer, _host_name: Pointer, name: Text,
+        _shape: i32, _normalized: i32, _external: i32,
+    ) => add_symbol(owner, host, name, Kind::Variable);
+    __hipRegisterSurface(
+        owner: RegistrationId, host: Pointer, _host_name: Pointer, name: Text, _shape: i32, _external: i32,
+    ) => add_symbol(owner, host, name, Kind::Variable);
     __hipRegisterManagedVar(
-        binary: BinaryId, pointer: Out<Pointer>, initial: Pointer, name: Text, size: usize, _alignment: u32,
-    ) => pointer.set_with(|| add_managed(&*binary.get()?, initial, name, size));
-    __hipUnregisterFatBinary(binary: BinaryId) => unregister(binary);
+        owner: RegistrationId, pointer: Out<Pointer>, initial: Pointer, name: Text, size: usize, _alignment: u32,
+    ) => pointer.set_with(|| add_managed(&owner.get()?.binary, initial, name, size));
+    __hipUnregisterFatBinary(owner: RegistrationId) => unregister(owner);
+
+    hipGetFuncBySymbol(function: Out<FunctionId>, host: Pointer) => function.set_with(|| function_at(host));
+    hipKernelNameRefByPtr(host: Pointer, _stream: Pointer) -> Text => Ok(find(host, Kind::Kernel)?.name);
 }
 
-type BinaryId = Handle<Binary>;
+type RegistrationId = Handle<Registration>;
 
-/// What clang passes to `__hipRegisterFatBinary`.
-#[repr(C)]
-struct Wrapper {
-    magic: u32,
-    version: u32,
-    bundle: Pointer,
-}
-
-const WRAPPER_MAGIC: u32 = u32::from_be_bytes(*b"HIPF");
-
-/// The device code of one object file.
-pub struct Binary {
-    bundle: Pointer,
+/// What one object file has registered, or with `-fgpu-rdc` all those of one executable.
+struct Registration {
+    binary: Arc<Binary>,
     /// The host addresses of its symbols.
-    symbols: Mutex<Vec<Pointer>>,
-    /// Its `__managed__` variables. The device's symbol of each name holds the variable's address.
-    managed: Mutex<Vec<(Text, Pointer)>>,
+    hosts: Mutex<Vec<Pointer>>,
 }
 
-object!(Binary, b'B', "registered binary");
+object!(Registration, b'B', "registered binary");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -72,40 +71,39 @@ struct Symbol {
 static SYMBOLS: Mutex<FxHashMap<Pointer, SmallVec<[Symbol; 1]>>> =
     Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
 
+/// By the address of the initial value. The objects that register one variable share its memory.
+static MANAGED: Mutex<FxHashMap<Pointer, Weak<managed::Variable>>> =
+    Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
+
+static FUNCTIONS: Handles<Pointer> = Handles::new();
+
 /// What one device has loaded.
 #[derive(Default)]
 pub struct Loaded {
-    /// By the address of the bundle.
-    programs: FxHashMap<Pointer, Arc<Program>>,
+    /// By the address of the binary.
+    pub(super) programs: FxHashMap<Pointer, Arc<Program>>,
     kernels: FxHashMap<Pointer, Kernel>,
     /// By the kernel's address on the host.
     pub wishes: FxHashMap<Pointer, Wishes>,
 }
 
-fn register(wrapper: Pointer) -> Result<BinaryId> {
+fn register(wrapper: Pointer) -> Result<RegistrationId> {
     process::check_fork()?;
-    // SAFETY: clang passes its wrapper.
-    match unsafe { wrapper.cast::<Wrapper>().as_ref() } {
-        Some(&Wrapper {
-            magic: WRAPPER_MAGIC,
-            version: 1,
-            bundle,
-        }) if !bundle.is_null() => Handle::new(Arc::new(Binary {
-            bundle,
-            symbols: Mutex::default(),
-            managed: Mutex::default(),
-        })),
-        _ => {
-            Err(Code::InvalidImage
-                .explained("the program registers device code in an unknown form"))
-        }
-    }
+    Handle::new(Arc::new(Registration {
+        binary: Binary::new(image::unwrap(wrapper).map_or(Bytes::Foreign, Bytes::Registered)),
+        hosts: Mutex::default(),
+    }))
 }
 
-fn add_symbol(binary: Arc<Binary>, host: Pointer, name: Text, kind: Kind) -> Result<()> {
-    binary.symbols.lock().push(host);
-    SYMBOLS
-        .lock()
+fn add_symbol(owner: RegistrationId, host: Pointer, name: Text, kind: Kind) -> Result<()> {
+    let owner = owner.get()?;
+    let binary = owner.binary.clone();
+    owner.hosts.lock().push(host);
+    if kind == Kind::Variable {
+        binary.add_variable(name);
+    }
+    let mut symbols = SYMBOLS.lock();
+    symbols
         .entry(host)
         .or_default()
         .push(Symbol { binary, name, kind });
@@ -114,119 +112,74 @@ fn add_symbol(binary: Arc<Binary>, host: Pointer, name: Text, kind: Kind) -> Res
 
 /// Makes a managed variable at once, since the host uses it without any call.
 fn add_managed(binary: &Binary, initial: Pointer, name: Text, size: usize) -> Result<Pointer> {
-    let made = Context::current().and_then(|context| {
-        Ok((
-            context,
-            allocation::obtain(context, size, MemoryKind::Managed)?,
-        ))
-    });
-    let (context, allocation) = match made {
-        Ok(made) => made,
-        Err(code) => {
-            // With no device to share it with, the host keeps using the initial value's storage.
-            code.explained(format_args!(
-                "no device can use the managed variable {name:?}"
-            ));
-            return Ok(initial);
+    let mut known = MANAGED.lock();
+    let variable = match known.get(&initial).and_then(Weak::upgrade) {
+        Some(variable) => variable,
+        None => {
+            let text = name.get()?.to_string_lossy().into_owned();
+            let made = Context::current().and_then(|on| managed::Variable::new(on, text, size));
+            let Ok(variable) = made.inspect_err(|code| {
+                code.explained(format_args!(
+                    "no device can use the managed variable {name:?}"
+                ));
+            }) else {
+                // With no device to share it with, the host keeps using the initial value's storage.
+                return Ok(initial);
+            };
+            let memory = Pointer(variable.address).cast::<u8>();
+            // SAFETY: clang passes `size` bytes, and the host can write the new managed memory.
+            unsafe { memory.copy_from_nonoverlapping(initial.cast(), size) };
+            known.insert(initial, Arc::downgrade(&variable));
+            variable
         }
     };
-    let address = allocation.address();
-    // SAFETY: clang passes `size` bytes, and the host can write the new managed memory.
-    unsafe {
-        Pointer(address)
-            .cast::<u8>()
-            .copy_from_nonoverlapping(initial.cast(), size)
-    };
-    ranges::insert(Block {
-        address,
-        size,
-        context,
-        flags: ATTACH_GLOBAL,
-        owner: Owner::Managed(allocation),
-    });
-    binary.managed.lock().push((name, Pointer(address)));
-    Ok(Pointer(address))
+    binary.add_managed(variable.clone())?;
+    Ok(Pointer(variable.address))
 }
 
-fn unregister(id: BinaryId) -> Result<()> {
+fn unregister(id: RegistrationId) -> Result<()> {
     // Destructors that run later in the exit may still launch kernels.
     if process::is_exiting() || process::is_forked() {
         return Ok(());
     }
-    let binary = id.remove()?;
-    let hosts = std::mem::take(&mut *binary.symbols.lock());
-    let mut symbols = SYMBOLS.lock();
-    for host in &hosts {
-        let others = symbols.entry(*host).or_default();
-        others.retain(|symbol| !Arc::ptr_eq(&symbol.binary, &binary));
+    let owner = id.remove()?;
+    let hosts = std::mem::take(&mut *owner.hosts.lock());
+    let (mut symbols, mut gone) = (SYMBOLS.lock(), Vec::new());
+    for &host in &hosts {
+        let others = symbols.entry(host).or_default();
+        others.retain(|symbol| !Arc::ptr_eq(&symbol.binary, &owner.binary));
         if others.is_empty() {
-            symbols.remove(host);
+            symbols.remove(&host);
+            gone.push(host);
         }
     }
     drop(symbols);
 
-    let mut programs = Vec::new();
-    let managed = binary.managed.lock().clone();
+    gone.iter().for_each(|host| FUNCTIONS.end(host));
     for context in process::started_contexts() {
         let mut loaded = context.loaded.write();
-        hosts.iter().for_each(|host| {
+        for host in &hosts {
             loaded.kernels.remove(host);
+        }
+        for host in &gone {
             loaded.wishes.remove(host);
-        });
-        let program = loaded.programs.remove(&binary.bundle);
-        drop(loaded);
-        if program.is_some() || !managed.is_empty() {
-            context.finish()?;
         }
-        programs.extend(program);
     }
-    programs.iter().for_each(ranges::remove_variables);
-    managed
-        .into_iter()
-        .for_each(|(_, address)| drop(ranges::remove(address)));
-    Ok(())
+    let outcome = owner.binary.unload();
+    MANAGED
+        .lock()
+        .retain(|_, variable| variable.strong_count() > 0);
+    outcome
 }
 
-impl Binary {
-    fn program(&self, context: &Context) -> Result<Arc<Program>> {
-        if let Some(program) = context.loaded.read().programs.get(&self.bundle) {
-            return Ok(program.clone());
-        }
-        // SAFETY: the bundle is part of a program that is still registered.
-        let program = module::open(context, unsafe { module::bundle_at(self.bundle) })?;
-        for (name, Pointer(address)) in self.managed.lock().clone() {
-            let (slot, _) = program.variable(context.device, &name.get()?.to_string_lossy())?;
-            let transfer =
-                Transfer::linear(&raw const address as u64, slot, size_of_val(&address), true);
-            // SAFETY: both sides hold one address.
-            unsafe { context.device.copy(&transfer) }?;
-        }
-        // Of threads that load it at once, all use the first one's.
-        Ok(context
-            .loaded
-            .write()
-            .programs
-            .entry(self.bundle)
-            .or_insert(program)
-            .clone())
-    }
-}
-
-/// The program and the name on the device of what the host knows as `host`.
-fn locate(
-    context: &Context,
-    host: Pointer,
-    kind: Kind,
-    missing: Code,
-) -> Result<(Arc<Program>, String)> {
+fn find(host: Pointer, kind: Kind) -> Result<Symbol> {
     let symbol = SYMBOLS.lock().get(&host).map(|symbols| symbols[0].clone());
+    let missing = match kind {
+        Kind::Kernel => Code::InvalidDeviceFunction,
+        Kind::Variable => Code::InvalidSymbol,
+    };
     let symbol = symbol.filter(|symbol| symbol.kind == kind);
-    let symbol =
-        symbol.ok_or_else(|| missing.because(format_args!("{host:?} is not registered as one")))?;
-    Ok((
-        symbol.binary.program(context)?,
-        symbol.name.get()?.to_string_lossy().into_owned(),
-    ))
+    symbol.ok_or_else(|| missing.because(format_args!("{host:?} is not registered as one")))
 }
 
 /// The kernel whose address on the host is `host`.
@@ -234,12 +187,20 @@ pub fn kernel(context: &Context, host: Pointer) -> Result<Kernel> {
     if let Some(kernel) = context.loaded.read().kernels.get(&host) {
         return Ok(kernel.clone());
     }
-    let (program, name) = locate(context, host, Kind::Kernel, Code::InvalidDeviceFunction)?;
-    let kernel = program
-        .kernel(&name)
-        .map_err(|error| Code::InvalidDeviceFunction.explained(error))?;
+    let symbol = find(host, Kind::Kernel)?;
+    let program = symbol.binary.program(context)?;
+    let kernel = program.kernel(&symbol.name.get()?.to_string_lossy());
+    let kernel = kernel.map_err(|error| Code::InvalidDeviceFunction.explained(error))?;
     context.loaded.write().kernels.insert(host, kernel.clone());
     Ok(kernel)
+}
+
+fn function_at(host: Pointer) -> Result<FunctionId> {
+    let context = Context::current()?;
+    let kernel = kernel(context, host)?;
+    FUNCTIONS.get(host, || {
+        Ok(Function::new(context, kernel, Origin::Registered(host)))
+    })
 }
 
 /// The memory of the variable whose address on the host is `host`.
@@ -249,13 +210,13 @@ pub fn variable(context: &'static Context, host: Pointer) -> Result<Block> {
     if let Some(block) = ranges::find(host)?.filter(managed) {
         return Ok(block);
     }
-    let (program, name) = locate(context, host, Kind::Variable, Code::InvalidSymbol)?;
-    let block = ranges::add_variable(context, &program, &name);
-    block.map_err(|code| {
-        if code == Code::NotFound {
-            Code::InvalidSymbol
-        } else {
-            code
-        }
+    let symbol = find(host, Kind::Variable)?;
+    let (program, name) = (symbol.binary.program(context)?, symbol.name.get()?);
+    ranges::add_variable(context, &program, &name.to_string_lossy()).map_err(|code| match code {
+        Code::NotFound => Code::InvalidSymbol.explained(format_args!(
+            "the device code lacks {name:?}; a constant that kernels use only by its value must be \
+             `__constant__` or `extern`"
+        )),
+        code => code,
     })
 }

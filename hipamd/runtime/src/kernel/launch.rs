@@ -182,13 +182,7 @@ impl Callee {
                     Self::Registered(_) => Err(code),
                 })
             }
-            Self::Function(function) => {
-                let function = function.get()?;
-                match function.context == context {
-                    true => Ok(function.kernel.clone()),
-                    false => Err(Code::InvalidHandle.because("the function is on another device")),
-                }
-            }
+            Self::Function(function) => function.get()?.kernel_on(context),
         }
     }
 }

@@ -2,8 +2,11 @@
 
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -28,6 +31,23 @@ struct MemoryFile {
 
 // Told of each path on disk that was read (with its text) or is missing (with null).
 using Observer = void (*)(void *state, Bytes path, Bytes text);
+
+// One run of `clang -cc1`.
+struct Job {
+  const char *const *args;
+  size_t argCount;
+  const MemoryFile *files;
+  size_t fileCount;
+  Observer observer;
+  void *state;
+  Bytes watchedMacro;
+};
+
+struct Outcome {
+  LLVMModuleRef module; // Null unless the job makes code.
+  char *log;            // The caller frees it.
+  bool succeeded, usedMacro;
+};
 
 namespace {
 
@@ -61,40 +81,72 @@ public:
   }
 };
 
+// Whether any definition of a macro has been expanded or tested.
+bool wasUsed(clang::Preprocessor &preprocessor, StringRef name) {
+  auto *step = preprocessor.getLocalMacroDirectiveHistory(&preprocessor.getIdentifierTable().getOwn(name));
+  for (; step; step = step->getPrevious())
+    if (auto *definition = dyn_cast<clang::DefMacroDirective>(step); definition && definition->getInfo()->isUsed())
+      return true;
+  return false;
+}
+
 } // namespace
 
 extern "C" {
 
-// Runs `clang -cc1`. Returns null on failure. The caller frees `*log`.
-LLVMModuleRef clrCompile(LLVMContextRef context, const char *const *args, size_t argCount,
-                         const MemoryFile *files, size_t fileCount, Observer observer, void *state,
-                         char **log) {
+// Tells `each` the arguments that clang's driver would give to `clang -cc1`, or none if it fails.
+// The caller frees the log that is returned.
+char *clrAskDriver(const char *const *args, size_t argCount, void (*each)(void *state, Bytes arg),
+                   void *state) {
   std::string text;
   raw_string_ostream stream(text);
-  std::unique_ptr<Module> module;
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(stream, options);
+  std::vector<std::string> result;
+  clang::CreateInvocationOptions request;
+  request.Diags = clang::CompilerInstance::createDiagnostics(*vfs::getRealFileSystem(), options, &printer, false);
+  request.CC1Args = &result;
+  if (clang::createInvocation({args, argCount}, request) && !request.Diags->hasErrorOccurred())
+    for (const std::string &arg : result)
+      each(state, {arg.data(), arg.size()});
+  return strdup(text.c_str());
+}
+
+// Makes a module, or with -emit-pch a precompiled header.
+Outcome clrCompile(LLVMContextRef context, const Job *job) {
+  std::string text;
+  raw_string_ostream stream(text);
+  Outcome outcome{};
   {
     auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
     auto system = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-        makeIntrusiveRefCnt<ObservedDisk>(observer, state));
+        makeIntrusiveRefCnt<ObservedDisk>(job->observer, job->state));
     system->pushOverlay(memory);
-    for (const MemoryFile &file : ArrayRef(files, fileCount))
+    for (const MemoryFile &file : ArrayRef(job->files, job->fileCount))
       memory->addFile(StringRef(file.path), 0, MemoryBuffer::getMemBufferCopy(file.text));
 
     clang::CompilerInstance compiler;
     clang::DiagnosticOptions options;
     clang::TextDiagnosticPrinter optionPrinter(stream, options);
     auto diagnostics = clang::CompilerInstance::createDiagnostics(*system, options, &optionPrinter, false);
-    if (clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), {args, argCount}, *diagnostics)) {
+    if (clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), {job->args, job->argCount},
+                                                  *diagnostics)) {
       compiler.setVirtualFileSystem(system);
       compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
       compiler.setVerboseOutputStream(stream);
-      clang::EmitLLVMOnlyAction action(unwrap(context));
-      if (compiler.ExecuteAction(action))
-        module = action.takeModule();
+      if (compiler.getFrontendOpts().ProgramAction == clang::frontend::GeneratePCH) {
+        clang::GeneratePCHAction action;
+        outcome.succeeded = compiler.ExecuteAction(action);
+      } else if (clang::EmitLLVMOnlyAction action(unwrap(context)); compiler.ExecuteAction(action)) {
+        outcome.module = wrap(action.takeModule().release());
+        outcome.succeeded = outcome.module;
+      }
+      if (outcome.succeeded && job->watchedMacro.size)
+        outcome.usedMacro = wasUsed(compiler.getPreprocessor(), job->watchedMacro);
     }
   }
-  *log = strdup(text.c_str());
-  return wrap(module.release());
+  outcome.log = strdup(text.c_str());
+  return outcome;
 }
 
 // Copies from `library`, which is consumed, only the definitions that `module` lacks.

@@ -25,17 +25,33 @@ pub struct MemoryFile {
     pub text: Bytes,
 }
 
+#[repr(C)]
+pub struct Job {
+    pub args: *const *const c_char,
+    pub arg_count: usize,
+    pub files: *const MemoryFile,
+    pub file_count: usize,
+    pub observer: extern "C" fn(*mut c_void, Bytes, Bytes),
+    pub state: *mut c_void,
+    pub watched_macro: Bytes,
+}
+
+#[repr(C)]
+pub struct Outcome {
+    pub module: LLVMModuleRef,
+    pub log: *mut c_char,
+    pub succeeded: bool,
+    pub used_macro: bool,
+}
+
 unsafe extern "C" {
-    pub fn clrCompile(
-        context: LLVMContextRef,
+    pub fn clrAskDriver(
         args: *const *const c_char,
         arg_count: usize,
-        files: *const MemoryFile,
-        file_count: usize,
-        observer: extern "C" fn(*mut c_void, Bytes, Bytes),
+        each: extern "C" fn(*mut c_void, Bytes),
         state: *mut c_void,
-        log: &mut *mut c_char,
-    ) -> LLVMModuleRef;
+    ) -> *mut c_char;
+    pub fn clrCompile(context: LLVMContextRef, job: &Job) -> Outcome;
     pub fn clrLinkNeeded(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn clrExpandConstantUsers(constant: LLVMValueRef);
     pub fn clrSplitBlock(instruction: LLVMValueRef) -> LLVMBasicBlockRef;

@@ -1,15 +1,18 @@
 //! Gets the compiler's results: from the cache if it has them, and otherwise from a compiler process.
 
+mod cxx;
 mod process;
 mod translator;
 
+pub use cxx::{compile_cxx, header_folder, precompile};
+pub use rocclr_format::protocol::{CxxSource, Output, Prelude};
 pub use rocclr_format::spirv;
 pub use translator::Translator;
 
 use crate::cache::{self, Code, Slot};
 use crate::{Error, Result};
 use rocclr_format::layout;
-use rocclr_format::protocol::{InputState, Output, Request};
+use rocclr_format::protocol::{InputState, Request};
 use rocclr_format::target::{Target, Unit};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -18,9 +21,13 @@ use std::sync::OnceLock;
 
 /// The compiler process's executable.
 pub fn executable() -> Result<PathBuf> {
+    Ok(prefix()?.join(layout::LIBEXEC).join(layout::COMPILER))
+}
+
+fn prefix() -> Result<&'static PathBuf> {
     static PREFIX: OnceLock<Option<PathBuf>> = OnceLock::new();
     match PREFIX.get_or_init(layout::prefix) {
-        Some(prefix) => Ok(prefix.join(layout::LIBEXEC).join(layout::COMPILER)),
+        Some(prefix) => Ok(prefix),
         None => Err(Error::Build(format!(
             "cannot find {} beside librocclr.so; reinstall rocclr, or set CLR_PREFIX to the install tree",
             layout::LIBEXEC
@@ -39,6 +46,20 @@ pub(crate) fn build(request: &Request) -> Result<Output> {
         _ => cached(&("request", request), request),
     };
     answer.map(|(output, _)| output)
+}
+
+/// Joins portable modules, as bitcode or text, into one. It may still have undefined symbols.
+pub fn link(parts: &[&[u8]]) -> Result<Output> {
+    build(&Request::Link(
+        parts.iter().copied().map(Cow::Borrowed).collect(),
+    ))
+}
+
+/// The same bitcode, in which those of the named constants that exist have one address on a device,
+/// as variables do.
+pub fn expose(bitcode: &[u8], names: Vec<String>) -> Result<Vec<u8>> {
+    let bitcode = Cow::Borrowed(bitcode);
+    build(&Request::Expose { bitcode, names }).map(|output| output.code)
 }
 
 pub(crate) fn lower(
@@ -60,6 +81,17 @@ pub(crate) fn lower(
 }
 
 fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<PathBuf>)> {
+    cached_or(key, || ask(request))
+}
+
+fn ask(request: &Request) -> Result<Output> {
+    process::ask(&executable()?, request).map_err(Error::Build)
+}
+
+fn cached_or(
+    key: &impl Serialize,
+    make: impl FnOnce() -> Result<Output>,
+) -> Result<(Output, Option<PathBuf>)> {
     let executable = executable()?;
     // The builtin library and LLVM's own files are among each entry's inputs.
     // The path tells two compilers apart where all files have one date, as in the Nix store.
@@ -70,7 +102,7 @@ fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<Pat
     if let Some(output) = slot.as_ref().and_then(Slot::read) {
         return Ok((output, slot.map(|slot| slot.path)));
     }
-    let mut output = process::ask(&executable, request).map_err(Error::Build)?;
+    let mut output = make()?;
     let slot = slot.filter(|slot| !output.transient && slot.write(&mut output).is_ok());
     Ok((output, slot.map(|slot| slot.path)))
 }

@@ -68,6 +68,9 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(stderr.try_clone()?)
             .env_remove("LD_PRELOAD")
+            // Clang's driver would search these, unknown to the cache.
+            .env_remove("CPATH")
+            .env_remove("CPLUS_INCLUDE_PATH")
             // An interrupt from the terminal is the application's to handle.
             .process_group(0)
             .spawn()?;
