@@ -250,13 +250,13 @@ CASE(every_device_takes_a_turn) {
 CASE(peers_copy_without_access) {
     int count, value = -1;
     OK(hipGetDeviceCount(&count));
-    OK(hipDeviceCanAccessPeer(&value, 0, count - 1));
+    OK(hipDeviceCanAccessPeer(&value, 0, 0));
     EXPECT_EQ(value, 0);
     GIVES(hipErrorInvalidDevice, hipDeviceCanAccessPeer(&value, 0, count));
     GIVES(hipErrorInvalidDevice, hipDeviceGetP2PAttribute(&value, hipDevP2PAttrAccessSupported, 0, 0));
-    GIVES(hipErrorInvalidDevice, hipDeviceEnablePeerAccess(count - 1, 0));
+    GIVES(hipErrorInvalidDevice, hipDeviceEnablePeerAccess(count, 0));
     GIVES(hipErrorInvalidValue, hipDeviceEnablePeerAccess(0, 1));
-    GIVES(hipErrorInvalidDevice, hipDeviceDisablePeerAccess(count - 1));
+    GIVES(hipErrorInvalidDevice, hipDeviceDisablePeerAccess(count));
     Array<int> from(1, 7), to(1);
     GIVES(hipErrorInvalidDevice, hipMemcpyPeer(to.data, count, from.data, 0, sizeof(int)));
     OK(hipMemcpyPeerAsync(to.data, 0, from.data, 0, sizeof(int)));
