@@ -202,7 +202,6 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
 hipError_t hipDeviceDisablePeerAccess(int peer);
 hipError_t hipCtxEnablePeerAccess(hipCtx_t peer, unsigned flags);
 hipError_t hipCtxDisablePeerAccess(hipCtx_t peer);
-hipError_t hipExtGetLinkTypeAndHopCount(int device, int peer, uint32_t* type, uint32_t* hops);
 
 /* Allocation */
 hipError_t hipMalloc(void** pointer, size_t size);

@@ -14,18 +14,12 @@ entry_points! {
         can.set_with(|| Ok(link(Context::get(device)?, Context::get(peer)?)?.is_some().into()));
     hipDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, device: i32, peer: i32) =>
         value.set_with(|| get_attribute(attribute, link_between(device, peer)?));
-    hipExtGetLinkTypeAndHopCount(device: i32, peer: i32, kind: Out<u32>, hops: Out<u32>) =>
-        describe_link(device, peer, kind.required()?, hops.required()?);
     hipDeviceEnablePeerAccess(peer: i32, flags: u32) =>
         check_flags(flags, 0).and_then(|()| switch(Context::get(peer)?, true));
     hipDeviceDisablePeerAccess(peer: i32) => switch(Context::get(peer)?, false);
     hipCtxEnablePeerAccess(peer: ContextId, flags: u32) => check_flags(flags, 0).and_then(|()| switch(peer.get()?, true));
     hipCtxDisablePeerAccess(peer: ContextId) => switch(peer.get()?, false);
 }
-
-/// HSA's numbers for PCI Express and for a coherent link between GPUs.
-const PCIE: u32 = 2;
-const XGMI: u32 = 4;
 
 /// The links that are in use, by the ordinals of the accessor and of the memory's owner.
 static OPEN: Mutex<BTreeMap<(i32, i32), Reasons>> = Mutex::new(BTreeMap::new());
@@ -59,20 +53,6 @@ fn get_attribute(attribute: u32, link: Option<Link>) -> Result<i32> {
         2 => Ok(link.is_some_and(|link| link.atomics).into()),
         _ => Err(Code::InvalidValue.because(format_args!("{attribute} is no attribute of a link"))),
     }
-}
-
-fn describe_link(device: i32, peer: i32, kind: Out<u32>, hops: Out<u32>) -> Result<()> {
-    let link = link_between(device, peer)?;
-    let is_host = |ordinal| {
-        Context::get(ordinal).is_ok_and(|context| context.device.info().shares_host_memory)
-    };
-    let direct = link.is_some() || is_host(device) || is_host(peer);
-    kind.set(if link.is_some_and(|link| link.atomics) {
-        XGMI
-    } else {
-        PCIE
-    })?;
-    hops.set(if direct { 1 } else { 2 })
 }
 
 /// Fails unless `accessor` could be given access to the memory of `owner`.
