@@ -48,8 +48,11 @@ pub unsafe fn start(gpu: &Current, stream: CuStream, fill: &Fill) -> Result<()> 
     } else {
         0
     };
-    let aligned = (target.address | width | pitches) % 16 == 0;
-    let unit = if aligned { 16 } else { 1 };
+    let unit = match (target.address | width | pitches).trailing_zeros() {
+        4.. => 16,
+        2 | 3 => 4,
+        _ => 1,
+    };
     let across = (width / unit).div_ceil(THREADS.into()).min(MAX_BLOCKS);
     let down = all_rows.min(MAX_BLOCKS / across);
 

@@ -8,7 +8,7 @@ use crate::settings::SETTINGS;
 use crate::stream::{Stream, StreamId};
 use crate::thread;
 use When::{After, Later, Now};
-use rocclr::{Command, MemoryKind, Operation};
+use rocclr::{Command, Operation};
 
 #[derive(Clone, Copy)]
 pub enum When {
@@ -67,9 +67,7 @@ impl When {
                 snapshot = copy.stage(stream)?;
                 snapshot.is_none()
             }
-            Later(_) => {
-                thread::is_hip6() && copy.ends().map(End::kind) == [Some(MemoryKind::Host); 2]
-            }
+            Later(_) => thread::is_hip6() && copy.is_between_pinned(),
             After(_) => true,
         };
         let mut command = Command {

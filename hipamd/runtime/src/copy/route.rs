@@ -2,7 +2,7 @@
 
 use super::{Copy, End};
 use crate::context::Context;
-use rocclr::{Address, Command, Device, Node, Operation, Region, Step, Transfer};
+use rocclr::{Address, Command, Device, MemoryKind, Node, Operation, Region, Step, Transfer};
 use std::sync::Arc;
 
 /// The most host memory that a copy between two GPUs passes through at a time.
@@ -33,13 +33,19 @@ impl Copy {
         self.ends().iter().any(|end| end.kind().is_none())
     }
 
+    pub(super) fn is_between_pinned(&self) -> bool {
+        self.ends().map(End::kind) == [Some(MemoryKind::Host); 2]
+    }
+
     fn route(&self, context: &'static Context) -> Result<Transfer, Detour> {
         let is_far = |owner: &'static Context| owner != context;
+        // A GPU's driver would make the submitting thread wait for a copy within the host's memory.
+        let on_host = self.is_pageable() || self.is_between_pinned();
         let transfer = Transfer {
             source: self.from.region,
             target: self.to.region,
             extent: self.extent,
-            pageable: self.is_pageable() || self.foreign(context).any(is_far),
+            pageable: on_host || self.foreign(context).any(is_far),
         }
         .merged();
         let gpus = self.ends().map(End::gpu);
