@@ -8,7 +8,7 @@ mod mipmap;
 mod shape;
 
 pub use format::{ChannelDesc, Format, Kind};
-pub use mipmap::{Mipmap, MipmapId};
+pub use mipmap::MipmapId;
 pub use shape::{LIMITS, Shape};
 
 use crate::boundary::{Handle, Object, Out};
@@ -66,12 +66,8 @@ pub struct Array {
 object!(Array, b'A', "array");
 
 impl Array {
-    /// An array to lend to the application, until [`Self::retire`].
-    pub fn new(context: &'static Context, shape: Shape) -> Result<Arc<Self>> {
-        Self::allocate(context, shape)?.enter()
-    }
-
-    /// Like [`Self::new`], in the [`Shape::bytes`] at `address` that `memory` keeps alive.
+    /// An array to lend to the application until [`Self::retire`], in the [`Shape::bytes`] at
+    /// `address` that `memory` keeps alive.
     pub fn over(
         context: &'static Context,
         shape: Shape,

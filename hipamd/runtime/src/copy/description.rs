@@ -200,7 +200,7 @@ fn in_memory(
     place: &Place,
     claim: Claim,
     extent: [usize; 3],
-    _is_target: bool,
+    is_target: bool,
 ) -> Result<(Region, Option<Block>)> {
     if (1..extent[0]).contains(&place.memory.pitch) {
         return Err(Code::InvalidPitchValue.because("the rows are wider than their pitch"));
@@ -208,6 +208,7 @@ fn in_memory(
     let (pointer, (region, reach)) = (place.memory.pointer, place.region(extent)?);
     let block = ranges::find(pointer)?;
     match &block {
+        Some(block) if is_target => block.check_writable(pointer, reach)?,
         Some(block) => block.check_holds(pointer, reach)?,
         None if claim == Claim::DEVICE || pointer.is_null() => {
             return Err(ranges::unknown(pointer));

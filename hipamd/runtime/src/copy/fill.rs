@@ -97,7 +97,7 @@ impl Fill {
             );
         }
         let (block, (region, reach)) = (ranges::get(to.pointer)?, place.region(bytes)?);
-        block.check_holds(to.pointer, reach)?;
+        block.check_writable(to.pointer, reach)?;
         (fill.region, fill.block) = (region, Some(block));
         Ok(fill)
     }

@@ -4,6 +4,8 @@ use super::{Copy, End, Fill};
 use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::graph::{self, Task};
+use crate::memory::peer;
+use crate::memory::ranges::Block;
 use crate::settings::SETTINGS;
 use crate::stream::{Stream, StreamId};
 use crate::thread;
@@ -59,7 +61,10 @@ impl When {
                     graph::check_blocking(&other)?;
                     other.synchronize()?;
                 }
-                let is_lazy = |end: &End| end.owner() == Some(context);
+                let is_lazy = |end: &End| {
+                    end.owner() == Some(context)
+                        && !end.block.as_ref().is_some_and(Block::is_synchronous)
+                };
                 !copy.ends().into_iter().all(is_lazy)
             }
             // Programs reuse pageable memory as soon as the call returns.
@@ -85,7 +90,9 @@ impl When {
         let stream = self
             .stream()
             .resolve_on(owner.map_or_else(Context::current, Ok)?)?;
-        if owner.is_some_and(|owner| owner != stream.context) {
+        if owner
+            .is_some_and(|owner| owner != stream.context && !peer::reaches(stream.context, owner))
+        {
             return Err(
                 Code::InvalidValue.because("the memory and the stream are on different devices")
             );
@@ -95,7 +102,7 @@ impl When {
         }
         let mut command = Command::new(Operation::Fill(fill.work()));
         command.blocking = match self {
-            Now => owner.is_none(),
+            Now => owner.is_none() || fill.block.as_ref().is_some_and(Block::is_synchronous),
             Later(_) => false,
             After(_) => true,
         };

@@ -2,6 +2,7 @@
 
 use super::{Copy, End};
 use crate::context::Context;
+use crate::memory::peer;
 use rocclr::{Address, Command, Device, MemoryKind, Node, Operation, Region, Step, Transfer};
 use std::sync::Arc;
 
@@ -38,7 +39,7 @@ impl Copy {
     }
 
     fn route(&self, context: &'static Context) -> Result<Transfer, Detour> {
-        let is_far = |owner: &'static Context| owner != context;
+        let is_far = |owner: &'static Context| owner != context && !peer::reaches(context, owner);
         // A GPU's driver would make the submitting thread wait for a copy within the host's memory.
         let on_host = self.is_pageable() || self.is_between_pinned();
         let transfer = Transfer {
