@@ -20,8 +20,6 @@ entry_points! {
 
 type Events = SmallVec<[Event; 2]>;
 
-pub static LANES: Lanes = Lanes(OnceLock::new());
-
 /// The further streams on which a stream's graphs run their branches. Every launch ends by joining
 /// them, so all graphs can share them.
 #[derive(Default)]
@@ -49,7 +47,7 @@ impl Lanes {
 
     /// A stream for each of a plan's lanes. `owner` takes the first that is on its device.
     fn lend(owner: &Arc<Stream>, contexts: &[&'static Context]) -> Result<Vec<Arc<Stream>>> {
-        let mut all = LANES.0.get_or_init(Mutex::default).lock();
+        let mut all = owner.lanes.0.get_or_init(Mutex::default).lock();
         all.retain(|lane| !lane.is_destroyed());
         let mut spare: Vec<_> = [owner].into_iter().chain(&*all).cloned().collect();
         let lend = |&context: &&'static Context| {

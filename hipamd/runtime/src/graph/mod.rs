@@ -47,7 +47,7 @@ pub fn reset(context: &'static Context) {
 /// Lets go of a stream that is being destroyed.
 pub fn abandon(stream: &Stream) {
     capture::abandon(stream);
-    launch::LANES.destroy();
+    stream.lanes.destroy();
 }
 
 /// The graph functions report a stale handle as an invalid value.

@@ -10,8 +10,10 @@ pub use replay::Replay;
 use crate::backend::Work;
 use crate::{BufferUse, Command, Device, Fill, Keeps, Launch, Operation, Result, Transfer};
 use order::Order;
+use parking_lot::Mutex;
 use section::Section;
 use smallvec::SmallVec;
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// What a node does. Unlike an [`Operation`], it can be repeated.
@@ -137,11 +139,16 @@ impl Graph {
     }
 }
 
+pub type Memo = Mutex<Option<Box<dyn Any + Send>>>;
+
 /// Consecutive nodes of a graph that need nothing from the host, in an order that their edges allow.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     /// There is at least one. A node that an update has not replaced keeps its address.
     pub nodes: &'a [Arc<Node>],
+    /// For the device to keep what it has prepared until the next replay. Updates may have replaced
+    /// nodes by then, but not their number or edges.
+    pub memo: &'a Memo,
     first: usize,
     order: &'a Order,
 }

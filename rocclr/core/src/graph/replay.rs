@@ -82,6 +82,7 @@ impl Replay {
         let section = self.section();
         let batch = Batch {
             nodes: &self.graph.nodes[section.nodes.clone()],
+            memo: &section.memo,
             first: section.nodes.start,
             order: &self.graph.order,
         };

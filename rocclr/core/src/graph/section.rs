@@ -1,6 +1,6 @@
 //! Cuts a graph where the host must step in, and sums up what each part does with buffers.
 
-use super::{Node, Step};
+use super::{Memo, Node, Step};
 use crate::{Access, BufferUse, Device, Place};
 use rangemap::RangeSet;
 use smallvec::SmallVec;
@@ -15,6 +15,7 @@ pub struct Section {
     pub on_host: bool,
     pub prints: bool,
     pub buffers: SmallVec<[BufferUse; 4]>,
+    pub memo: Memo,
 }
 
 fn runs_on_host(node: &Node, device: &Device) -> bool {
@@ -60,6 +61,7 @@ pub fn divide(nodes: &[Arc<Node>], device: &'static Device) -> Vec<Section> {
             nodes: end - run.len()..end,
             on_host: run.iter().any(|node| runs_on_host(node, device)),
             prints: run.iter().any(|node| prints(node)),
+            memo: Memo::default(),
             buffers: match run {
                 [node] => node.buffers.clone(),
                 _ => merge(run.iter().flat_map(|node| &node.buffers)),
