@@ -153,7 +153,8 @@ CASE(modes_decide_about_unsafe_calls) {
                         OK(hipThreadExchangeStreamCaptureMode(&mode));
                     };
                     same_thread ? attempt() : in_another_thread(attempt);
-                    refused ? expect_end(hipErrorStreamCaptureInvalidated, stream) : OK(hipGraphDestroy(ended(stream)));
+                    if (refused) expect_end(hipErrorStreamCaptureInvalidated, stream);
+                    else EXPECT(ended(stream));
                     OK(hipStreamDestroy(stream));
                 }
             }

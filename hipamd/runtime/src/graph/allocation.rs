@@ -3,11 +3,13 @@
 use super::capture::capture_with;
 use super::structure::{Contents, Key};
 use super::task::Task;
-use super::unbacked::{self as peer, Grant, Properties};
 use super::usage::Block;
 use crate::boundary::Pointer;
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::memory::location::Grant;
+use crate::memory::peer;
+use crate::memory::pool::Properties;
 use crate::stream::Stream;
 use crate::thread;
 use rustc_hash::FxHashMap;

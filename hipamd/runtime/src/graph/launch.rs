@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::settings::{SETTINGS, Waits};
 use crate::stream::{Kind, Stream, StreamId};
+use crate::thread;
 use parking_lot::Mutex;
 use rocclr::{Command, Event, Operation, Priority, Tracking};
 use smallvec::SmallVec;
@@ -68,9 +69,15 @@ fn launch(executable: &Executable, stream: &Arc<Stream>) -> Result<()> {
     if SETTINGS.kernels.before {
         stream.finish()?;
     }
-    enqueue_all(executable, &mut executable.state.lock(), stream)?;
-    match SETTINGS.kernels.after {
-        true => stream.synchronize(),
+    let mut state = executable.state.lock();
+    enqueue_all(executable, &mut state, stream)?;
+    let is_synchronous = |plan: &Plan| {
+        plan.is_synchronous_in_hip6 && thread::is_hip6() && thread::check_may_wait().is_ok()
+    };
+    let waits = SETTINGS.kernels.after || state.plan.as_ref().is_some_and(is_synchronous);
+    drop(state);
+    match waits {
+        true => stream.finish().and_then(|()| stream.check()),
         false => Ok(()),
     }
 }

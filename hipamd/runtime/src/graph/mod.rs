@@ -20,7 +20,6 @@ mod plan;
 mod structure;
 mod task;
 mod topology;
-mod unbacked;
 mod update;
 mod usage;
 mod user_object;

@@ -19,6 +19,8 @@ pub struct Plan {
     pub lanes: Vec<&'static Context>,
     /// In the order in which they are enqueued.
     pub stages: Vec<Stage>,
+    /// It writes pageable memory, and waiting for it cannot hold up anything that it waits for.
+    pub is_synchronous_in_hip6: bool,
     /// For each entry, its stage and its index there.
     places: Vec<(usize, usize)>,
 }
@@ -169,16 +171,25 @@ impl Plan {
                 },
             }
         };
+        let any = |test: fn(&Task) -> bool| entries.iter().any(|entry| test(&entry.task));
         Self {
             stages: members.iter().map(stage).collect(),
             lanes: contexts,
+            is_synchronous_in_hip6: any(Task::writes_pageable_memory) && !any(Task::may_stall),
             places,
         }
     }
 
     /// Whether a plan made for one task serves for the other too.
     pub fn is_alike(a: &Task, b: &Task) -> bool {
-        a.context() == b.context() && a.may_stall() == b.may_stall()
+        let traits = |task: &Task| {
+            (
+                task.context(),
+                task.may_stall(),
+                task.writes_pageable_memory(),
+            )
+        };
+        traits(a) == traits(b)
     }
 
     /// Takes up a change to the entry with this index, which has stayed alike.

@@ -112,6 +112,10 @@ impl Task {
         )
     }
 
+    pub(super) fn writes_pageable_memory(&self) -> bool {
+        matches!(self, Self::Copy(copy) if !copy.is_empty() && copy.to.kind().is_none())
+    }
+
     /// Whether the core's graphs can hold it. Otherwise each launch calls [`Self::enqueue`].
     pub(super) fn is_replayable(&self) -> bool {
         matches!(

@@ -3,10 +3,10 @@
 //! A block is allocated and freed as the calls are made. It is in use until the stream has passed
 //! the free, and then stays backed for the next launch until it is trimmed.
 
-use super::unbacked::Reserved;
 use crate::boundary::{Out, Pointer};
 use crate::context::Context;
 use crate::error::{Code, Result};
+use crate::memory::reserved::Reserved;
 use crate::settings::Waits;
 use crate::stream::Stream;
 use crate::{process, thread};
