@@ -40,6 +40,23 @@ CLR_CONVERGENT ulong __clr_ballot(ulong members, uint predicate);
 /* The `value` of `lane`, which is taken modulo the wave size; unspecified if that is no member. */
 CLR_CONVERGENT uint __clr_shuffle(ulong members, uint value, uint lane);
 
+/* Lanes make those calls together. These wait for each member that has not returned to make the
+ * same call with the same `members`, which it may do elsewhere in the code. */
+CLR_CONVERGENT void __clr_sync_wave_barrier(ulong members);
+CLR_CONVERGENT ulong __clr_sync_ballot(ulong members, uint predicate);
+CLR_CONVERGENT uint __clr_sync_shuffle(ulong members, uint value, uint lane);
+/* The members that have the same `value`. */
+CLR_CONVERGENT ulong __clr_sync_match(ulong members, uint value);
+
+/* Counters at the device's clock rate, and at 100 MHz. */
+ulong __clr_clock(void), __clr_wall_clock(void);
+/* The number of the compute unit that the work-item is on now. */
+uint __clr_compute_unit(void);
+/* Pauses for anything from no time to twice that given. */
+void __clr_sleep(uint nanoseconds);
+/* Lets other groups run for as long as the `bits` of a word are `value`, and then acquires it. */
+void __clr_wait_while(global uint *word, uint bits, uint value);
+
 /* Where a generic pointer leads. Both are false for a null pointer. */
 CLR_CONST bool __clr_is_local(const generic void *), __clr_is_private(const generic void *);
 
@@ -53,9 +70,18 @@ CLR_CONST float __clr_fast_rcp(float), __clr_fast_sqrt(float), __clr_fast_rsqrt(
 
 /* The launch's output buffer, laid out as printf.cl describes. */
 CLR_CONST global void *__clr_printf_buffer(void);
+/* The device's heap, as in heap.cl, for kernels that allocate. */
+CLR_CONST global void *__clr_heap(void);
+/* As in grid.cl. They are null unless the launch is cooperative, and one of several that are. */
+CLR_CONST global void *__clr_grid_barrier(void), *__clr_team_member(void);
 
 /* Prints the failed assertion and fails the launch, as `llvm.trap` does without a message. */
 __attribute__((noreturn)) void __clr_assert_fail(const generic char *expression, const generic char *file,
                                                  uint line, const generic char *function);
+
+/* A check of the library's own. Constant memory is global on every device. */
+#define TEXT(literal) (const generic char *)(ulong)(literal)
+#define REQUIRE(condition, claim) \
+    if (!(condition)) __clr_assert_fail(TEXT(claim), TEXT("clr-rs"), 0, TEXT(__func__))
 
 #endif

@@ -1,4 +1,4 @@
-/* Groups of threads that wait for each other and exchange values: blocks, and parts of a warp. */
+/* Groups of threads that wait for each other and exchange values: grids, blocks, and parts of a warp. */
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -11,25 +11,35 @@ namespace cooperative_groups {
 
 using lane_mask = unsigned long long;
 
-/* A block, or some lanes of a warp. */
+enum class __kind : unsigned char { lanes, block, grid, multi_grid };
+
+/* Any group. */
 class thread_group {
 public:
     __CLR_MEMBER unsigned thread_rank() const { return __rank; }
     __CLR_MEMBER unsigned num_threads() const { return __size; }
     __CLR_MEMBER unsigned size() const { return __size; }
-    __CLR_MEMBER bool is_valid() const { return true; }
-    __CLR_MEMBER void sync() const { __is_block ? __syncthreads() : __syncwarp(__lanes); }
+    /* A grid is valid in a cooperative launch, and several grids in one on several devices. */
+    __CLR_MEMBER bool is_valid() const {
+        return __is == __kind::grid ? __ockl_grid_is_valid() : __is != __kind::multi_grid || __ockl_multi_grid_is_valid();
+    }
+    __CLR_MEMBER void sync() const {
+        if (__is == __kind::lanes) __syncwarp(__lanes);
+        else if (__is == __kind::block) __syncthreads();
+        else if (__is == __kind::grid) __ockl_grid_sync();
+        else __ockl_multi_grid_sync();
+    }
 
     /* The members in the calling thread's warp. */
     lane_mask __lanes;
 
 protected:
-    __CLR_MEMBER thread_group(bool is_block, lane_mask lanes, unsigned rank, unsigned size)
-        : __lanes(lanes), __rank(rank), __size(size), __is_block(is_block) {}
+    __CLR_MEMBER thread_group(__kind kind, lane_mask lanes, unsigned rank, unsigned size)
+        : __lanes(lanes), __rank(rank), __size(size), __is(kind) {}
 
 private:
     unsigned __rank, __size;
-    bool __is_block;
+    __kind __is;
 };
 
 class thread_block : public thread_group {
@@ -43,14 +53,14 @@ public:
     static __CLR_MEMBER unsigned size() { return num_threads(); }
     static __CLR_MEMBER void sync() { __syncthreads(); }
 
-private:
-    __CLR_MEMBER thread_block() : thread_group(true, __present(), thread_rank(), size()) {}
-    friend __device__ thread_block this_thread_block();
-
     /* The last warp of a block may be short. */
     static __CLR_MEMBER lane_mask __present() {
         return ~0ull >> (64 - ::min(size() - (thread_rank() - __lane_id()), __clr_wave_size()));
     }
+
+private:
+    __CLR_MEMBER thread_block() : thread_group(__kind::block, __present(), thread_rank(), size()) {}
+    friend __device__ thread_block this_thread_block();
 };
 
 __CLR_MEMBER thread_block this_thread_block() { return {}; }
@@ -78,32 +88,23 @@ public:
     __CLR_MEMBER int all(int predicate) const { return __all_sync(__lanes, predicate); }
     __CLR_MEMBER lane_mask ballot(int predicate) const { return __ranks_of(__ballot_sync(__lanes, predicate)); }
 
-    template <typename T> __CLR_MEMBER lane_mask match_any(T value) const { return __ranks_of(__matching(value)); }
+    template <typename T> __CLR_MEMBER lane_mask match_any(T value) const { return __ranks_of(__match_any_sync(__lanes, value)); }
     template <typename T> __CLR_MEMBER lane_mask match_all(T value, int& matches) const {
-        matches = all(__bits_of(value) == shfl(__bits_of(value), 0));
-        return matches ? ~0ull >> (64 - size()) : 0;
-    }
-
-    /* The lanes whose value has the same bits. */
-    template <typename T> __CLR_MEMBER lane_mask __matching(T value) const {
-        lane_mask same = 0;
-        for (lane_mask rest = __lanes; rest; rest &= rest - 1)
-            if (__clr_read_lane(__lanes, __bits_of(value), __builtin_ctzll(rest)) == __bits_of(value)) same |= rest & -rest;
-        return same;
+        return __ranks_of(__match_all_sync(__lanes, value, &matches));
     }
 
     /* The lane that has `rank` among `lanes`. */
     static __CLR_MEMBER unsigned __lane_of(lane_mask lanes, unsigned rank) {
         unsigned lane = 0;
 #pragma unroll
-        for (unsigned step = __AMDGCN_WAVEFRONT_SIZE / 2; step; step /= 2)
-            lane += __popcll(lanes & ((1ull << (lane + step)) - 1)) <= rank ? step : 0;
+        for (unsigned step = 32; step; step /= 2)
+            lane += step < __clr_wave_size() && __popcll(lanes & ((1ull << (lane + step)) - 1)) <= rank ? step : 0;
         return lane;
     }
 
 protected:
     __CLR_MEMBER coalesced_group(lane_mask lanes, unsigned rank, unsigned size, unsigned meta_rank, unsigned meta_size)
-        : thread_group(false, lanes, rank, size), __meta_rank(meta_rank), __meta_size(meta_size) {}
+        : thread_group(__kind::lanes, lanes, rank, size), __meta_rank(meta_rank), __meta_size(meta_size) {}
 
 private:
     template <typename T> __CLR_MEMBER T __read(T value, unsigned rank) const {
@@ -116,30 +117,31 @@ private:
         return ranks;
     }
 
-    template <typename T> static __CLR_MEMBER unsigned long long __bits_of(T value) {
-        static_assert(sizeof(T) <= 8, "a match compares at most 64 bits");
-        unsigned long long bits = 0;
-        __builtin_memcpy(&bits, &value, sizeof value);
-        return bits;
-    }
-
     unsigned __meta_rank, __meta_size;
 };
 
+using tiled_group = coalesced_group;
+
 /* The lanes that have come here together. */
 __CLR_MEMBER coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+
+__CLR_DEVICE void __check_tile(unsigned size) {
+    if (size == 0 || (size & (size - 1)) != 0 || size > __clr_wave_size())
+        __clr_assert_fail("a tile's size is a power of two that fits a warp", "hip/hip_cooperative_groups.h", 0, __func__);
+}
 
 template <unsigned Size, typename Parent = void> class thread_block_tile;
 
 /* `Size` neighbouring lanes. */
 template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
-    static_assert(Size > 0 && (Size & (Size - 1)) == 0 && Size <= __AMDGCN_WAVEFRONT_SIZE,
-                  "a tile's size is a power of two that fits the warp of every device, which may have 32 lanes");
+    static_assert(Size > 0 && (Size & (Size - 1)) == 0 && Size <= 64, "a tile's size is a power of two that fits a warp");
 
 public:
     __CLR_MEMBER explicit thread_block_tile(const thread_group& parent)
         : coalesced_group(parent.__lanes & ~0ull >> (64 - Size) << __first(), thread_rank(), Size,
-                          parent.thread_rank() / Size, (parent.size() + Size - 1) / Size) {}
+                          parent.thread_rank() / Size, (parent.size() + Size - 1) / Size) {
+        __check_tile(Size);
+    }
 
     static __CLR_MEMBER unsigned thread_rank() { return __lane_id() % Size; }
     static __CLR_ANYWHERE constexpr unsigned num_threads() { return Size; }
@@ -181,8 +183,7 @@ __CLR_MEMBER thread_block_tile<1> this_thread() { return tiled_partition<1>(this
 
 /* Cuts a group into runs of `size` ranks, of which the last may be short. */
 __CLR_MEMBER coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
-    if (size == 0 || (size & (size - 1)) != 0 || size > __clr_wave_size())
-        __clr_assert_fail("a tile's size is a power of two that fits a warp", "hip/hip_cooperative_groups.h", 0, __func__);
+    __check_tile(size);
     lane_mask lanes = parent.__lanes;
     unsigned first = __popcll(lanes & __lanemask_lt()) & -size, last = ::min(first + size, __popcll(lanes)) - 1;
     lanes &= ~0ull << coalesced_group::__lane_of(lanes, first) & ~(~1ull << coalesced_group::__lane_of(lanes, last));
@@ -191,7 +192,7 @@ __CLR_MEMBER coalesced_group tiled_partition(const thread_group& parent, unsigne
 
 /* Cuts a group by the value of `label`. The parts are ranked by their first members. */
 template <typename T> __CLR_MEMBER coalesced_group labeled_partition(const coalesced_group& parent, T label) {
-    lane_mask lanes = parent.__matching(label), first = lanes & -lanes;
+    lane_mask lanes = __match_any_sync(parent.__lanes, label), first = lanes & -lanes;
     lane_mask firsts = __ballot_sync(parent.__lanes, first == __lanemask_eq());
     return coalesced_group(lanes, __popcll(firsts & (first - 1)), __popcll(firsts));
 }
@@ -201,8 +202,8 @@ __CLR_MEMBER coalesced_group binary_partition(const coalesced_group& parent, boo
     return coalesced_group(predicate ? lanes : parent.__lanes & ~lanes, predicate, 2);
 }
 
-/* All threads of the launch. It is no thread_group, so that nothing can wait for it. */
-class grid_group {
+/* All threads of the launch. */
+class grid_group : public thread_group {
 public:
     static __CLR_MEMBER dim3 block_index() { return blockIdx; }
     static __CLR_MEMBER dim3 group_dim() { return gridDim; }
@@ -212,12 +213,30 @@ public:
     static __CLR_MEMBER size_t thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
     static __CLR_MEMBER size_t num_threads() { return num_blocks() * thread_block::size(); }
     static __CLR_MEMBER size_t size() { return num_threads(); }
-    /* Whether the launch was cooperative. */
-    static __CLR_MEMBER bool is_valid() { return false; }
-    static __device__ void sync() __attribute__((unavailable("waiting for a grid needs a cooperative launch, which clr-rs lacks")));
+    static __CLR_MEMBER bool is_valid() { return __ockl_grid_is_valid(); }
+    static __CLR_MEMBER void sync() { __ockl_grid_sync(); }
+
+private:
+    __CLR_MEMBER grid_group() : thread_group(__kind::grid, thread_block::__present(), thread_rank(), size()) {}
+    friend __device__ grid_group this_grid();
 };
 
 __CLR_MEMBER grid_group this_grid() { return {}; }
+
+/* All threads of a launch on several devices. */
+class multi_grid_group : public thread_group {
+public:
+    static __CLR_MEMBER unsigned num_grids() { return __ockl_multi_grid_num_grids(); }
+    static __CLR_MEMBER unsigned grid_rank() { return __ockl_multi_grid_grid_rank(); }
+    static __CLR_MEMBER void sync() { __ockl_multi_grid_sync(); }
+
+private:
+    __CLR_MEMBER multi_grid_group()
+        : thread_group(__kind::multi_grid, thread_block::__present(), __ockl_multi_grid_thread_rank(), __ockl_multi_grid_size()) {}
+    friend __device__ multi_grid_group this_multi_grid();
+};
+
+__CLR_MEMBER multi_grid_group this_multi_grid() { return {}; }
 
 template <typename Group> __CLR_MEMBER void sync(const Group& group) { group.sync(); }
 template <typename Group> __CLR_MEMBER bool is_valid(const Group& group) { return group.is_valid(); }

@@ -17,3 +17,11 @@ ulong __clr_ballot(ulong members, uint predicate) { return vote(members, predica
 
 /* The instruction reads only the low five bits of `lane`. */
 uint __clr_shuffle(ulong members, uint value, uint lane) { return read_lane(members, value, lane, 31); }
+
+/* The instructions always wait. */
+CLR_CONVERGENT uint match(uint members, uint value) __asm__("llvm.nvvm.match.any.sync.i32");
+
+void __clr_sync_wave_barrier(ulong members) { __clr_wave_barrier(members); }
+ulong __clr_sync_ballot(ulong members, uint predicate) { return __clr_ballot(members, predicate); }
+uint __clr_sync_shuffle(ulong members, uint value, uint lane) { return __clr_shuffle(members, value, lane); }
+ulong __clr_sync_match(ulong members, uint value) { return match(members, value); }

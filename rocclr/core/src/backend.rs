@@ -65,6 +65,13 @@ pub trait Backend: Send + Sync {
         None
     }
 
+    /// Gives each work-item of later launches at least this many bytes of stack for recursion.
+    fn set_stack_size(&self, _size: usize) -> Result<()> {
+        Err(Error::Unsupported(
+            "the device's stack size is fixed".into(),
+        ))
+    }
+
     /// All compute units, if a queue can be confined to some of them.
     fn units(&self) -> Option<Arc<dyn Units>> {
         None

@@ -1,8 +1,13 @@
 //! Devices and their capabilities.
 
+mod heap;
+
 use crate::backend::{Backend, Target};
 use crate::{Result, Transfer};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// What a GPU's driver starts with.
+const DEFAULT_STACK_SIZE: usize = 1024;
 
 /// The driver behind a device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +53,8 @@ pub struct DeviceInfo {
     pub pci: Option<[u32; 3]>,
     pub compute_units: u32,
     pub clock_khz: u32,
+    /// The rate of the clock that kernels measure real time with.
+    pub wall_clock_khz: u32,
     pub memory_size: u64,
     pub memory_clock_khz: u32,
     pub memory_bus_bits: u32,
@@ -68,8 +75,11 @@ pub struct DeviceInfo {
     pub max_group_size: u32,
     pub max_group_dims: [u32; 3],
     pub max_group_counts: [u32; 3],
-    /// The work-items that one compute unit holds at a time.
+    /// The work-items and the groups that one compute unit holds at a time.
     pub max_resident_items: u32,
+    pub max_resident_groups: u32,
+    /// It can run a launch whose groups all wait for each other.
+    pub cooperative_launch: bool,
     pub registers_per_group: u32,
     pub wave_size: u32,
     /// The width of the registers that one work-item's vector types map to.
@@ -81,6 +91,8 @@ pub struct Device {
     id: usize,
     target: Target,
     pub(crate) backend: Box<dyn Backend>,
+    heap: heap::Heap,
+    stack_size: AtomicUsize,
 }
 
 impl Device {
@@ -91,6 +103,8 @@ impl Device {
             id,
             target: backend.target(),
             backend,
+            heap: heap::Heap::default(),
+            stack_size: AtomicUsize::new(DEFAULT_STACK_SIZE),
         }))
     }
 
@@ -110,6 +124,27 @@ impl Device {
     /// The bytes of device memory that are not in use.
     pub fn available_memory(&self) -> Result<u64> {
         self.backend.available_memory()
+    }
+
+    /// The bytes of stack that each work-item is sure to have for recursion.
+    pub fn stack_size(&self) -> usize {
+        self.stack_size.load(Ordering::Relaxed)
+    }
+
+    /// May wait for the device's work.
+    pub fn set_stack_size(&self, size: usize) -> Result<()> {
+        self.backend.set_stack_size(size)?;
+        self.stack_size.store(size, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Gives up the heap, and restores its size and that of the stack.
+    pub fn reset(&self) -> Result<()> {
+        self.heap.reset();
+        match self.stack_size() {
+            DEFAULT_STACK_SIZE => Ok(()),
+            _ => self.set_stack_size(DEFAULT_STACK_SIZE),
+        }
     }
 
     /// Copies at once, in no order with any queue.

@@ -1,8 +1,10 @@
 //! Kernels and their launches.
 
+mod cooperation;
+
 use crate::backend::{Function, Variant};
 use crate::printf::PrintfBuffer;
-use crate::{Address, Device, DeviceKind, Error, KernelInfo, Program, Result};
+use crate::{Address, Allocation, Device, DeviceKind, Error, KernelInfo, Program, Result};
 use rocclr_format::target::ImageTags;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -60,6 +62,11 @@ pub struct Launch {
     /// The value of `__clr_enqueue_log`.
     pub enqueue_log: u64,
     pub(crate) printf: Option<Arc<PrintfBuffer>>,
+    pub(crate) heap: Option<Arc<Allocation>>,
+    /// All its groups must run at once, and the device gives them a barrier.
+    pub cooperative: bool,
+    /// The memory that it shares with launches on other devices, and its own part's address.
+    pub(crate) team: Option<(Arc<Allocation>, Address)>,
 }
 
 /// The partial groups of a launch.
@@ -86,6 +93,11 @@ impl Launch {
     /// The value of `__clr_printf_buffer`; zero if the kernel does not print.
     pub fn printf_address(&self) -> Address {
         self.printf.as_ref().map_or(0, |buffer| buffer.address())
+    }
+
+    /// The value of `__clr_heap`; zero if the kernel does not allocate.
+    pub fn heap_address(&self) -> Address {
+        self.heap.as_ref().map_or(0, |heap| heap.address())
     }
 }
 
@@ -117,7 +129,7 @@ impl Kernel {
     /// `args` is the whole argument block.
     pub fn launch(
         &self,
-        device: &Device,
+        device: &'static Device,
         grid: Grid,
         args: &[u8],
         dynamic_local_size: usize,
@@ -128,7 +140,7 @@ impl Kernel {
     /// Like [`Self::launch`], where the last group in each dimension has the size in `last_group`.
     pub fn launch_partial(
         &self,
-        device: &Device,
+        device: &'static Device,
         grid: Grid,
         last_group: [u32; 3],
         args: &[u8],
@@ -224,6 +236,9 @@ impl Kernel {
             dynamic_local_size: dynamic_local_size as u32,
             enqueue_log: 0,
             printf: None,
+            heap: kernel.allocates.then(|| device.heap()).transpose()?,
+            cooperative: false,
+            team: None,
         })
     }
 }

@@ -150,6 +150,12 @@ impl Program {
             return Ok(function);
         }
         let shared = device.target().shares(kernel);
+        // The other kernels of the shared unit are lowered without it.
+        if let Some(code) = kernel.foreign_code.as_ref().filter(|_| shared) {
+            return Err(Error::Build(format!(
+                "error: {code}, which {device:?} cannot run\n"
+            )));
+        }
         let made = functions
             .keys()
             .filter(|(id, _)| *id == device.id())

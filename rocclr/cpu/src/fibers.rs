@@ -1,13 +1,16 @@
 //! The per-work-item path: each work-item runs on a stack of its own until it must meet others.
 
+mod wave;
+
+use crate::residents;
 use crate::stacks::{FiberStack, Stacks};
-use crate::tuning::FIBER_STACK;
+use crate::tuning::{FIBER_STACK, MAX_EXTRA_STACK};
 use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use rocclr_core::{Error, Result, WAVE_SIZE};
 use rocclr_format::cpu::{Context, Descriptor, Granularity, Meeting};
 use std::cell::Cell;
-use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A call to `Context::meet`.
 #[derive(Clone, Copy)]
@@ -42,6 +45,19 @@ thread_local! {
     static RUNNING: Cell<*const Suspender> = const { Cell::new(std::ptr::null()) };
 }
 
+/// What the application has asked for beyond [`FIBER_STACK`].
+static EXTRA_STACK: AtomicUsize = AtomicUsize::new(0);
+
+pub fn set_stack_size(size: usize) -> Result<()> {
+    if size > MAX_EXTRA_STACK {
+        return Err(Error::OutOfResources(format!(
+            "a work-item's stack has at most {MAX_EXTRA_STACK} bytes"
+        )));
+    }
+    EXTRA_STACK.store(size, Ordering::Relaxed);
+    Ok(())
+}
+
 /// The kernel failed; the launch has the reason.
 struct Failed;
 
@@ -65,6 +81,13 @@ pub extern "C" fn meet(meeting: Meeting, site: u32, members: u64, value: u32, la
         value,
         lane,
     }))
+}
+
+/// Lets the rest of the group run. Returns false outside a fiber.
+pub fn poll() -> bool {
+    let inside = !RUNNING.get().is_null();
+    meet(Meeting::Poll, 0, 0, 0, 0);
+    inside
 }
 
 /// Leaves the running fiber for good, if there is one.
@@ -110,24 +133,6 @@ impl Fiber {
     fn waits_for(&self, meeting: Meeting) -> bool {
         matches!(self.state, State::Waiting(request) if request.meeting == meeting)
     }
-
-    /// Where it waits for its wave. The least place is the one that lock step reaches first.
-    fn place(&self) -> Option<((Reverse<usize>, u32), Request)> {
-        match self.state {
-            State::Waiting(request)
-                if !matches!(request.meeting, Meeting::Barrier | Meeting::Poll) =>
-            {
-                Some((
-                    (
-                        Reverse(self.stack_base - request.stack_pointer),
-                        request.site,
-                    ),
-                    request,
-                ))
-            }
-            _ => None,
-        }
-    }
 }
 
 /// Runs the groups that `context` names, until one fails here or `has_failed` says that one has
@@ -157,9 +162,10 @@ pub unsafe fn run_groups(
     let entry = descriptor.entry;
     // SAFETY: the caller vouches for the context.
     let run_item = move || unsafe { entry(context, args, local, std::ptr::null_mut()) };
-    let meets = descriptor.granularity == Granularity::MeetingItem;
+    let meets = descriptor.granularity != Granularity::LoneItem;
     let count = if meets { local_ids().count() } else { 1 };
-    stacks.reserve(count, FIBER_STACK + descriptor.frame_size as usize)?;
+    let size = FIBER_STACK + EXTRA_STACK.load(Ordering::Relaxed) + descriptor.frame_size as usize;
+    stacks.reserve(count, size)?;
     let (start, end) = (stacks.get(0).limit(), stacks.get(count - 1).base());
     // SAFETY: as above.
     unsafe {
@@ -214,7 +220,7 @@ unsafe fn run_group(
                         unsafe { fiber.resume(context, answer) }?;
                     }
                 }
-                if !answer_wave(wave) {
+                if !wave::answer(wave) {
                     break;
                 }
             }
@@ -230,49 +236,15 @@ unsafe fn run_group(
             .iter_mut()
             .filter(|fiber| fiber.waits_for(released))
             .for_each(|fiber| fiber.state = State::Ready(0));
-        // What they wait for may never come.
-        if polling && has_failed() {
-            return Err(Failed);
+        if polling {
+            residents::pause();
+            // What they wait for may never come.
+            if has_failed() {
+                return Err(Failed);
+            }
+            // SAFETY: a fiber of the group has run, and left the address of this thread's variable.
+            unsafe { (*context).holder.write(context) };
         }
     }
     Ok(())
-}
-
-/// Lets the lanes at the earliest place go on. Returns false if none can.
-fn answer_wave(wave: &mut [Fiber]) -> bool {
-    let Some((first, request)) = wave
-        .iter()
-        .filter_map(Fiber::place)
-        .min_by_key(|(place, _)| *place)
-    else {
-        return false;
-    };
-    // A lane that polls may yet arrive here.
-    let awaited = |(lane, fiber): (usize, &Fiber)| {
-        fiber.waits_for(Meeting::Poll) && request.members >> lane & 1 == 1
-    };
-    if request.meeting != Meeting::Step && wave.iter().enumerate().any(awaited) {
-        return false;
-    }
-    let mut present = [None; WAVE_SIZE as usize];
-    for (slot, fiber) in present.iter_mut().zip(&*wave) {
-        *slot = fiber
-            .place()
-            .filter(|(place, _)| *place == first)
-            .map(|(_, request)| request);
-    }
-    let value_of =
-        |lane: u32| present[(lane % WAVE_SIZE) as usize].map_or(0, |request| request.value);
-    let votes = (0..WAVE_SIZE).fold(0, |votes, lane| {
-        votes | u64::from(value_of(lane) != 0) << lane
-    });
-    for (fiber, request) in wave.iter_mut().zip(&present) {
-        if let Some(request) = request {
-            fiber.state = State::Ready(match request.meeting {
-                Meeting::Shuffle => value_of(request.lane).into(),
-                _ => votes & request.members,
-            });
-        }
-    }
-    true
 }

@@ -1,7 +1,10 @@
 //! Asks the operating system about this machine.
 
+use crate::tuning::{RESIDENT_GROUPS, RESIDENT_ITEMS};
 use crate::{LIMITS, x86};
-use rocclr_core::{DeviceInfo, DeviceKind, WAVE_SIZE};
+use rocclr_core::{DeviceInfo, DeviceKind, WAVE_SIZE, clock};
+use rocclr_format::cpu::Reading;
+use rocclr_format::kernel::WALL_CLOCK_KHZ;
 use std::io::Read;
 
 /// Enough for any kernel written for a GPU, and still within the second-level cache.
@@ -38,14 +41,37 @@ pub fn available_memory() -> u64 {
     }
 }
 
+/// One gigahertz if the system does not say.
+fn clock_khz() -> u32 {
+    static RATE: std::sync::OnceLock<u32> = std::sync::OnceLock::new();
+    *RATE.get_or_init(|| {
+        number_in("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "")
+            .or_else(|| Some(number_in("/proc/cpuinfo", "cpu MHz")? * 1000.0))
+            .unwrap_or(1e6) as u32
+    })
+}
+
+/// `Context::read`. Both clocks follow real time, so that each keeps the rate that is reported.
+pub extern "C" fn read(reading: Reading) -> u64 {
+    const MILLISECOND: u64 = 1_000_000;
+    let ticks = |khz: u32| {
+        let (now, khz) = (clock::now(), u64::from(khz));
+        now / MILLISECOND * khz + now % MILLISECOND * khz / MILLISECOND
+    };
+    match reading {
+        Reading::Clock => ticks(clock_khz()),
+        Reading::WallClock => ticks(WALL_CLOCK_KHZ),
+        // SAFETY: it has no preconditions.
+        Reading::ComputeUnit => unsafe { libc::sched_getcpu() as u64 % threads() as u64 },
+    }
+}
+
 pub fn describe() -> DeviceInfo {
     let (name, (vendor, vendor_id), (architecture, vector_bytes)) =
         (x86::name(), x86::vendor(), x86::architecture());
     let installed = setting(libc::_SC_PHYS_PAGES) * setting(libc::_SC_PAGESIZE);
     let memory_size = number_in("/sys/fs/cgroup/memory.max", "")
         .map_or(installed, |limit| installed.min(limit as u64));
-    let clock_khz = number_in("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "")
-        .or_else(|| Some(number_in("/proc/cpuinfo", "cpu MHz")? * 1000.0));
     DeviceInfo {
         kind: DeviceKind::Cpu,
         name,
@@ -55,7 +81,8 @@ pub fn describe() -> DeviceInfo {
         driver_version: rocclr_version::PROJECT.into(),
         uuid: *b"clr-rs CPU\0\0\0\0\0\0",
         compute_units: threads() as u32,
-        clock_khz: clock_khz.unwrap_or(0.0) as u32,
+        clock_khz: clock_khz(),
+        wall_clock_khz: WALL_CLOCK_KHZ,
         memory_size,
         max_allocation: memory_size,
         cache_size: setting(libc::_SC_LEVEL3_CACHE_SIZE).max(setting(libc::_SC_LEVEL2_CACHE_SIZE)),
@@ -67,7 +94,9 @@ pub fn describe() -> DeviceInfo {
         max_group_size: LIMITS.max_group_size,
         max_group_dims: [LIMITS.max_group_size; 3],
         max_group_counts: [u32::MAX; 3],
-        max_resident_items: LIMITS.max_group_size,
+        max_resident_items: RESIDENT_ITEMS,
+        max_resident_groups: RESIDENT_GROUPS,
+        cooperative_launch: true,
         wave_size: WAVE_SIZE,
         vector_bytes,
         ..DeviceInfo::default()

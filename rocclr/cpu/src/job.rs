@@ -57,10 +57,11 @@ impl Job {
     pub fn new(work: Work, timed: bool) -> Self {
         let rows = |extent: [usize; 3]| (pieces_per_row(extent) * extent[1] * extent[2]) as u64;
         let (task, pieces) = match work {
-            Work::Launch(launch) => (
-                Task::Launch(KernelRun::new(launch)),
-                launch.grid.group_count.map(u64::from).iter().product(),
-            ),
+            Work::Launch(launch) => {
+                let kernel = KernelRun::new(launch);
+                let groups = kernel.groups;
+                (Task::Launch(kernel), groups)
+            }
             Work::Copy(transfer) => (Task::Copy(*transfer), rows(transfer.extent)),
             Work::Fill(fill) => (Task::Fill(fill.clone()), rows(fill.extent)),
             Work::Marker => (Task::Marker, 0),
@@ -88,25 +89,39 @@ impl Job {
         self.pieces - self.claimed.load(Ordering::Relaxed)
     }
 
-    fn claim(&self) -> Option<Range<u64>> {
+    /// Takes at most `most` pieces.
+    fn claim(&self, most: u64) -> Option<Range<u64>> {
         let end_of = |start: u64| {
-            start + ((self.pieces - start) / (CHUNK_DIVISOR * host::threads() as u64)).max(1)
+            start
+                + ((self.pieces - start) / (CHUNK_DIVISOR * host::threads() as u64)).clamp(1, most)
         };
         let start = self
             .claimed
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |start| {
                 (start < self.pieces).then(|| end_of(start))
             });
+        if self.timed && start == Ok(0) {
+            self.started.store(clock::now(), Ordering::Relaxed);
+        }
         start.ok().map(|start| start..end_of(start))
     }
 
     /// Runs pieces until none is left. Returns true in the one thread that finished the job.
     pub fn work(&self) -> bool {
         let mut done = 0;
-        while let Some(pieces) = self.claim() {
-            if self.timed && pieces.start == 0 {
-                self.started.store(clock::now(), Ordering::Relaxed);
-            }
+        if let Task::Launch(kernel) = &self.task
+            && kernel.keeps_groups_resident
+        {
+            let mut claim = || {
+                self.claim(1)
+                    .inspect(|_| done += 1)
+                    .map(|pieces| pieces.start)
+            };
+            x86::with_float_mode(kernel.may_flush, || {
+                kernel.run_resident(&mut claim, &self.error)
+            });
+        }
+        while let Some(pieces) = self.claim(u64::MAX) {
             done += pieces.end - pieces.start;
             if self.error.get().is_none() {
                 self.run(pieces);
@@ -118,17 +133,7 @@ impl Job {
     fn run(&self, pieces: Range<u64>) {
         match &self.task {
             Task::Launch(kernel) => {
-                if let Err(error) = x86::with_float_mode(kernel.may_flush, || {
-                    kernel.run(pieces, &|| self.error.get().is_some())
-                }) {
-                    self.error.get_or_init(|| {
-                        match &error {
-                            Error::Assertion(_) => eprintln!("{error}"),
-                            _ => eprintln!("clr-rs: {error}"),
-                        }
-                        error
-                    });
-                }
+                x86::with_float_mode(kernel.may_flush, || kernel.run(pieces, &self.error))
             }
             Task::Copy(copy) => for_pieces(copy.extent, pieces, |row, slice, bytes| {
                 let [source, target] = [copy.source, copy.target]

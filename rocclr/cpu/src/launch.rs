@@ -1,8 +1,9 @@
 //! Runs the work-groups of a launch on the calling thread.
 
-use crate::fibers;
 use crate::module::CpuFunction;
 use crate::stacks::Stacks;
+use crate::tuning::RESIDENT_GROUPS;
+use crate::{fibers, host, residents};
 use rocclr_core::{Address, Error, Grid, Launch, Result};
 use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
@@ -11,6 +12,8 @@ use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
 /// A launch, with all that is needed to run it.
 pub struct KernelRun {
@@ -23,10 +26,17 @@ pub struct KernelRun {
     variables: Address,
     printf: Address,
     enqueue_log: u64,
+    heap: Address,
+    /// If the launch is cooperative.
+    grid_barrier: Option<AtomicU32>,
+    team_member: Address,
     grid: Grid,
+    pub groups: u64,
     args: SmallVec<[u8; 128]>,
     dynamic_local_size: u32,
     pub may_flush: bool,
+    /// Its groups may wait for any other, and are few enough to be all live at once.
+    pub keeps_groups_resident: bool,
 }
 
 // SAFETY: the name is only read.
@@ -40,10 +50,11 @@ struct Line([u8; SCRATCH_ALIGN]);
 
 /// The memory that a thread runs groups in.
 #[derive(Default)]
-struct Scratch {
+pub struct Scratch {
     /// The argument block, local memory and frames, with a margin after each.
     lines: Vec<Line>,
     stacks: Stacks,
+    homes: residents::Homes,
 }
 
 thread_local! {
@@ -56,6 +67,24 @@ pub fn prepare_thread() {
     FAILURE.with(|_| ());
 }
 
+fn with_scratch(mut run: impl FnMut(&mut Scratch)) {
+    // A thread that waits in an exit handler has lost its thread-local storage.
+    SCRATCH
+        .try_with(|scratch| run(&mut scratch.borrow_mut()))
+        .unwrap_or_else(|_| run(&mut Scratch::default()))
+}
+
+/// Prints and keeps a launch's first error.
+pub fn report(first: &OnceLock<Error>, error: Error) {
+    first.get_or_init(|| {
+        match &error {
+            Error::Assertion(_) => eprintln!("{error}"),
+            _ => eprintln!("clr-rs: {error}"),
+        }
+        error
+    });
+}
+
 impl KernelRun {
     pub fn new(launch: &Launch) -> Self {
         let function = CpuFunction::of(&*launch.function);
@@ -63,6 +92,9 @@ impl KernelRun {
             .edges
             .as_ref()
             .map_or(function, |edges| CpuFunction::of(&*edges.function));
+        let groups = launch.grid.group_count.map(u64::from).iter().product();
+        let may_wait = function.descriptor.granularity == Granularity::PollingItem
+            && (2..=u64::from(RESIDENT_GROUPS) * host::threads() as u64).contains(&groups);
         Self {
             name: launch.kernel.info().name.as_str(),
             descriptors: [function.descriptor, edges.descriptor],
@@ -70,11 +102,20 @@ impl KernelRun {
             variables: function.module.variables.as_ptr() as Address,
             printf: launch.printf_address(),
             enqueue_log: launch.enqueue_log,
+            heap: launch.heap_address(),
+            grid_barrier: launch.cooperative.then(AtomicU32::default),
+            team_member: launch.team_address(),
+            keeps_groups_resident: launch.cooperative || may_wait,
+            groups,
             grid: launch.grid,
             may_flush: launch.kernel.info().may_flush,
             args: launch.args.clone(),
             dynamic_local_size: launch.dynamic_local_size,
         }
+    }
+
+    pub fn is_cooperative(&self) -> bool {
+        self.grid_barrier.is_some()
     }
 
     fn frames_size(&self, descriptor: &Descriptor) -> u64 {
@@ -88,42 +129,56 @@ impl KernelRun {
         }
     }
 
-    /// Runs the groups with these linear indices, in order.
-    pub fn run(&self, groups: Range<u64>, has_failed: &dyn Fn() -> bool) -> Result<()> {
-        let run = |Scratch { lines, stacks }: &mut Scratch| {
-            let [whole, edge] = &self.descriptors;
-            let local_size = whole.static_local_size.max(edge.static_local_size)
-                + u64::from(self.dynamic_local_size);
-            let [args, local, frames] = [
-                self.args.len(),
-                local_size as usize,
-                self.frames_size(whole).max(self.frames_size(edge)) as usize,
-            ]
-            .map(|size| (size + SCRATCH_MARGIN).div_ceil(SCRATCH_ALIGN));
-            // The contents are never read as Rust values, so the spare capacity serves.
-            lines
-                .try_reserve_exact(args + local + frames)
-                .map_err(|_| Error::OutOfMemory)?;
-            let start = lines.as_mut_ptr();
-            // SAFETY: the three parts lie in what was just reserved, and are what the code expects.
-            unsafe {
-                start
-                    .cast::<u8>()
-                    .copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
-                self.run_in(
-                    groups.clone(),
-                    start.cast(),
-                    start.add(args).cast(),
-                    start.add(args + local).cast(),
-                    stacks,
-                    has_failed,
-                )
-            }
-        };
-        // A thread that waits in an exit handler has lost its thread-local storage.
-        SCRATCH
-            .try_with(|scratch| run(&mut scratch.borrow_mut()))
-            .unwrap_or_else(|_| run(&mut Scratch::default()))
+    /// Runs the groups with these linear indices, in order, until there is an `error`.
+    pub fn run(&self, groups: Range<u64>, error: &OnceLock<Error>) {
+        with_scratch(|scratch| self.run_with(scratch, groups.clone(), error));
+    }
+
+    /// Runs the groups that `claim` gives, several at a time if they wait.
+    pub fn run_resident(&self, claim: &mut dyn FnMut() -> Option<u64>, error: &OnceLock<Error>) {
+        with_scratch(|scratch| residents::run(self, claim, error, &mut scratch.homes));
+    }
+
+    pub fn run_with(&self, scratch: &mut Scratch, groups: Range<u64>, error: &OnceLock<Error>) {
+        if let Err(cause) = self.try_run(scratch, groups, &|| error.get().is_some()) {
+            report(error, cause);
+        }
+    }
+
+    fn try_run(
+        &self,
+        Scratch { lines, stacks, .. }: &mut Scratch,
+        groups: Range<u64>,
+        has_failed: &dyn Fn() -> bool,
+    ) -> Result<()> {
+        let [whole, edge] = &self.descriptors;
+        let local_size = whole.static_local_size.max(edge.static_local_size)
+            + u64::from(self.dynamic_local_size);
+        let [args, local, frames] = [
+            self.args.len(),
+            local_size as usize,
+            self.frames_size(whole).max(self.frames_size(edge)) as usize,
+        ]
+        .map(|size| (size + SCRATCH_MARGIN).div_ceil(SCRATCH_ALIGN));
+        // The contents are never read as Rust values, so the spare capacity serves.
+        lines
+            .try_reserve_exact(args + local + frames)
+            .map_err(|_| Error::OutOfMemory)?;
+        let start = lines.as_mut_ptr();
+        // SAFETY: the three parts lie in what was just reserved, and are what the code expects.
+        unsafe {
+            start
+                .cast::<u8>()
+                .copy_from_nonoverlapping(self.args.as_ptr(), self.args.len());
+            self.run_in(
+                groups,
+                start.cast(),
+                start.add(args).cast(),
+                start.add(args + local).cast(),
+                stacks,
+                has_failed,
+            )
+        }
     }
 
     /// # Safety
@@ -148,6 +203,12 @@ impl KernelRun {
             variables: self.variables as *const u64,
             printf: self.printf,
             enqueue_log: self.enqueue_log,
+            heap: self.heap,
+            grid_barrier: self
+                .grid_barrier
+                .as_ref()
+                .map_or(0, |word| word.as_ptr() as u64),
+            team_member: self.team_member,
             global_offset: grid.offset,
             group_count: grid.group_count,
             group_size: grid.group_size,
@@ -157,8 +218,11 @@ impl KernelRun {
             group_id: [0; 3],
             run: 0,
             local_id: [0; 3],
+            holder: std::ptr::null_mut(),
             fail,
             meet: fibers::meet,
+            read: host::read,
+            wait: residents::wait,
         };
         let [width, height, _] = grid.group_count.map(u64::from);
         while !groups.is_empty() {
@@ -186,12 +250,18 @@ impl KernelRun {
                     _ => fibers::run_groups(descriptor, &mut context, stacks, has_failed)?,
                 }
             }
-            if let Ok(Some((failure, details))) = FAILURE.try_with(Cell::take) {
-                return Err(self.explain(failure, &details));
-            }
+            self.check()?;
             groups.start += run;
         }
         Ok(())
+    }
+
+    /// Gives the failure of a group that this thread has just run.
+    pub fn check(&self) -> Result<()> {
+        match FAILURE.try_with(Cell::take) {
+            Ok(Some((failure, details))) => Err(self.explain(failure, &details)),
+            _ => Ok(()),
+        }
     }
 
     fn explain(&self, failure: Failure, details: &str) -> Error {

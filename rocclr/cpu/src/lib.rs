@@ -9,6 +9,7 @@ mod memory;
 mod module;
 mod pool;
 mod queue;
+mod residents;
 mod share;
 mod sharing;
 mod stacks;
@@ -136,6 +137,10 @@ impl Backend for Cpu {
 
     fn known_limits(&self, _: &KernelInfo) -> Option<KernelLimits> {
         Some(LIMITS)
+    }
+
+    fn set_stack_size(&self, size: usize) -> Result<()> {
+        fibers::set_stack_size(size)
     }
 
     fn units(&self) -> Option<Arc<dyn Units>> {

@@ -24,3 +24,21 @@ pub const TRANSFER_PIECE: usize = 64 << 10;
 /// A fiber's stack beyond the kernel's known frames, for spills and recursion. Only what is used
 /// takes memory.
 pub const FIBER_STACK: usize = 256 << 10;
+
+/// The most that an application may add to that.
+pub const MAX_EXTRA_STACK: usize = 16 << 20;
+
+/// The groups and the work-items that can wait for each other, for each thread. As on a GPU, so
+/// that programs written for those find room.
+pub const RESIDENT_GROUPS: u32 = 32;
+pub const RESIDENT_ITEMS: u32 = 2048;
+
+/// The stack of a group that shares its thread with others. It holds only spills.
+pub const RESIDENT_STACK: usize = 2 << 20;
+
+/// How long a thread's groups wait for ones that no thread has started, before it takes its share
+/// of those. Other threads would run them in parallel, but may be busy.
+pub const SHARE_PATIENCE: Duration = Duration::from_micros(100);
+
+/// The same before it takes more than its share. The reserve worker comes sooner.
+pub const EXCESS_PATIENCE: Duration = Duration::from_millis(6);

@@ -148,6 +148,10 @@ impl Backend for Gpu {
         Ok(Queue::new(self.context()?, priority)?)
     }
 
+    fn set_stack_size(&self, size: usize) -> Result<()> {
+        crate::module::set_stack_size(&self.context()?.enter()?, size)
+    }
+
     /// Told the size of a large group, the driver keeps the kernel within its share of registers.
     fn variant(&self, grid: &Grid) -> Variant {
         let large = grid.group_size.iter().product::<u32>() > ALWAYS_FITS;

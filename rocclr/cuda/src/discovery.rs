@@ -6,6 +6,7 @@ use crate::exit;
 use crate::status::Status;
 use rocclr_core::backend::{Backend, Target};
 use rocclr_core::{DeviceInfo, DeviceKind, Error, Result, Unavailable, WAVE_SIZE};
+use rocclr_format::kernel::WALL_CLOCK_KHZ;
 use rocclr_format::nvptx::{Hidden, OLDEST_DRIVER, OLDEST_SM};
 use std::ffi::{CStr, c_int};
 
@@ -99,6 +100,7 @@ fn describe(driver: &Driver, device: c_int, version: u32) -> Result<DeviceInfo> 
         ]),
         compute_units: attribute(Multiprocessors)?,
         clock_khz: attribute(ClockKhz).unwrap_or(0),
+        wall_clock_khz: WALL_CLOCK_KHZ,
         memory_size,
         memory_clock_khz: attribute(MemoryClockKhz).unwrap_or(0),
         memory_bus_bits: attribute(MemoryBusWidth)?,
@@ -127,6 +129,8 @@ fn describe(driver: &Driver, device: c_int, version: u32) -> Result<DeviceInfo> 
         // Launches are split to give y and z the range of x.
         max_group_counts: [attribute(MaxGridX)?; 3],
         max_resident_items: attribute(MaxThreadsPerMultiprocessor)?,
+        max_resident_groups: attribute(MaxBlocksPerMultiprocessor)?,
+        cooperative_launch: attribute(CooperativeLaunch)? != 0,
         registers_per_group: attribute(MaxRegistersPerBlock)?,
         wave_size: WAVE_SIZE,
         vector_bytes: 4,

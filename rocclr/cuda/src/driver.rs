@@ -85,6 +85,7 @@ pub enum DeviceAttribute {
     CooperativeLaunch = 95,
     MaxSharedPerBlock = 97,
     VirtualMemory = 102,
+    MaxBlocksPerMultiprocessor = 106,
     DmaBuf = 124,
 }
 

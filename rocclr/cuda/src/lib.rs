@@ -1,6 +1,7 @@
 //! The NVIDIA device, on the CUDA driver API. It needs the driver and no toolkit.
 
 mod context;
+mod cooperation;
 mod copy;
 mod device;
 mod discovery;

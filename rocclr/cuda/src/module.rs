@@ -3,17 +3,42 @@
 use crate::context::{Context, Current};
 use crate::driver::{
     CuFunction, CuModule, CuStream, FunctionAttribute, JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE,
+    optional_functions,
 };
 use crate::exit;
 use crate::status::Status;
 use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
 use rocclr_format::nvptx::{self, Hidden};
 use smallvec::SmallVec;
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_uint, c_void};
 use std::sync::Arc;
 
 /// The most blocks that the hardware launches in y or z.
 const MAX_GRID_HEIGHT: u32 = 65535;
+
+const LIMIT_STACK_SIZE: c_uint = 0;
+
+/// All the private memory that a thread can have.
+const MAX_STACK_SIZE: usize = 512 << 10;
+
+optional_functions! {
+    set_limit = cuCtxSetLimit(c_uint, usize);
+    launch_cooperative = cuLaunchCooperativeKernel(
+        CuFunction, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, CuStream,
+        *const *const c_void
+    );
+}
+
+/// The driver sets this much aside for every thread that the GPU can hold.
+pub fn set_stack_size(gpu: &Current, size: usize) -> Result<()> {
+    if size > MAX_STACK_SIZE {
+        return Err(Error::OutOfResources(format!(
+            "a thread's stack has at most {MAX_STACK_SIZE} bytes"
+        )));
+    }
+    // SAFETY: it has no preconditions.
+    gpu.check(unsafe { set_limit(gpu)?(LIMIT_STACK_SIZE, size) })
+}
 
 /// Has the driver turn PTX into machine code, which it keeps in a cache of its own.
 pub fn assemble(gpu: &Current, ptx: &[u8]) -> Result<CuModule> {
@@ -137,9 +162,17 @@ impl backend::Function for Function {
 }
 
 impl Function {
+    /// `grid_barrier` is for a cooperative launch.
+    ///
     /// # Safety
     /// The memory that the arguments name stays valid until the stream has passed the launch.
-    pub unsafe fn launch(&self, gpu: &Current, stream: CuStream, launch: &Launch) -> Result<()> {
+    pub unsafe fn launch(
+        &self,
+        gpu: &Current,
+        stream: CuStream,
+        launch: &Launch,
+        grid_barrier: Address,
+    ) -> Result<()> {
         let shared_size = self.module.reserved_local_size + launch.dynamic_local_size;
         if shared_size > self.max_shared_size {
             return Err(Error::OutOfResources(format!(
@@ -162,6 +195,9 @@ impl Function {
                         global_offset: grid.offset,
                         printf_buffer: launch.printf_address(),
                         enqueue_log: launch.enqueue_log,
+                        heap: launch.heap_address(),
+                        grid_barrier,
+                        team_member: launch.team_address(),
                         group_count: grid.group_count,
                         first_group: [x, y, z].map(|span| span.first),
                         whole_group: grid.group_size.map(|size| size as u16),
@@ -176,7 +212,12 @@ impl Function {
                     };
                     params.push((&raw const hidden).cast());
                     // SAFETY: these are the kernel's parameters; the rest is passed on from the caller.
-                    unsafe { dispatch.start(gpu, stream, &params) }?;
+                    unsafe {
+                        match launch.cooperative {
+                            true => dispatch.start_together(gpu, stream, &params),
+                            false => dispatch.start(gpu, stream, &params),
+                        }
+                    }?;
                     params.pop();
                 }
             }
@@ -232,6 +273,35 @@ impl Dispatch {
         gpu.check(unsafe {
             (gpu.launch)(
                 function, bx, by, bz, tx, ty, tz, shared, stream, params, extra,
+            )
+        })
+    }
+
+    /// Starts all blocks at once, or fails.
+    ///
+    /// # Safety
+    /// That of `start`.
+    unsafe fn start_together(
+        &self,
+        gpu: &Current,
+        stream: CuStream,
+        params: &[*const c_void],
+    ) -> Result<()> {
+        let ([bx, by, bz], [tx, ty, tz]) = (self.blocks, self.threads);
+        let (launch, shared) = (launch_cooperative(gpu)?, self.shared_size);
+        // SAFETY: as in `start`.
+        gpu.check(unsafe {
+            launch(
+                self.function,
+                bx,
+                by,
+                bz,
+                tx,
+                ty,
+                tz,
+                shared,
+                stream,
+                params.as_ptr(),
             )
         })
     }

@@ -1,6 +1,7 @@
 //! A stream, and how far it has come.
 
 use crate::context::{Context, Current};
+use crate::cooperation::Barrier;
 use crate::driver::CuStream;
 use crate::event::{Event, Purpose};
 use crate::module::Function;
@@ -23,6 +24,7 @@ pub struct Queue {
     this: Weak<Self>,
     context: &'static Context,
     stream: CuStream,
+    barrier: Barrier,
     progress: Mutex<Progress>,
 }
 
@@ -82,6 +84,7 @@ impl Queue {
             this: this.clone(),
             context,
             stream,
+            barrier: Barrier::default(),
             progress: Mutex::default(),
         }))
     }
@@ -196,8 +199,12 @@ impl Queue {
             Work::Launch(launch) => {
                 let function: &dyn Any = &*launch.function;
                 let function: &Function = function.downcast_ref().ok_or_else(foreign)?;
+                let barrier = match launch.cooperative {
+                    true => self.barrier.address(gpu, self.stream)?,
+                    false => 0,
+                };
                 // SAFETY: passed on from the caller.
-                unsafe { function.launch(gpu, self.stream, launch) }
+                unsafe { function.launch(gpu, self.stream, launch, barrier) }
             }
             // SAFETY: passed on from the caller.
             Work::Copy(transfer) => unsafe { copy::start(gpu, self.stream, transfer) },

@@ -28,6 +28,8 @@ pub enum Granularity {
     LoneItem,
     /// One work-item that needs a stack of its own.
     MeetingItem,
+    /// Like `MeetingItem`, and it may spin until another group writes to memory.
+    PollingItem,
 }
 
 #[repr(C)]
@@ -60,6 +62,9 @@ pub struct Context {
     pub variables: *const u64,
     pub printf: u64,
     pub enqueue_log: u64,
+    pub heap: u64,
+    pub grid_barrier: u64,
+    pub team_member: u64,
     pub global_offset: [u64; 3],
     pub group_count: [u32; 3],
     /// That of the groups which are to run now.
@@ -71,12 +76,26 @@ pub struct Context {
     pub group_id: [u32; 3],
     pub run: u32,
     pub local_id: [u32; 3],
+    /// A single work-item finds its context in a variable of the thread's, whose address it leaves here.
+    pub holder: *mut *mut Context,
     /// Fails the launch. An assertion passes its expression, file, line and function. It returns
     /// only to code that runs whole groups.
     pub fail: unsafe extern "C" fn(Failure, *const c_char, *const c_char, u32, *const c_char),
     /// Suspends a work-item until others have arrived. Takes the number of the call site, the
     /// members, a value and a lane. Within a function, sites are numbered in lock-step order.
     pub meet: unsafe extern "C" fn(Meeting, u32, u64, u32, u32) -> u64,
+    pub read: extern "C" fn(Reading) -> u64,
+    /// `__clr_wait_while`.
+    pub wait: unsafe extern "C" fn(*mut u32, u32, u32),
+}
+
+/// What a kernel can ask [`Context::read`] for.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Clock,
+    WallClock,
+    ComputeUnit,
 }
 
 #[repr(u32)]
@@ -102,4 +121,8 @@ pub enum Meeting {
     /// Gives the lanes that are there and have a value other than zero.
     Ballot,
     Shuffle,
+    /// These wait for all members that have not returned, wherever they make the same call.
+    SyncJoin,
+    SyncBallot,
+    SyncShuffle,
 }

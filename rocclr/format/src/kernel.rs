@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 /// The lanes in a wave (a HIP warp, an OpenCL sub-group) on the CPU and on NVIDIA GPUs.
 pub const WAVE_SIZE: u32 = 32;
 
+/// The rate of `__clr_wall_clock` on every device.
+pub const WALL_CLOCK_KHZ: u32 = 100_000;
+
 /// The alignment of dynamic local memory and of each local argument in it.
 pub const LOCAL_ALIGN: u32 = 128;
 
@@ -52,6 +55,12 @@ pub struct KernelInfo {
     pub prints: bool,
     /// It uses device queues or their events, so a launch must give it a log and act on that.
     pub enqueues: bool,
+    /// It takes memory from the device's heap.
+    pub allocates: bool,
+    /// It may spin until something outside it writes to memory. This errs towards true.
+    pub polls: bool,
+    /// What it holds that only another kind of processor can run, in words.
+    pub foreign_code: Option<String>,
 }
 
 /// What a kernel has in common with the rest of its program.

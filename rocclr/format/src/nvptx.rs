@@ -17,6 +17,9 @@ pub struct Hidden {
     pub global_offset: [u64; 3],
     pub printf_buffer: u64,
     pub enqueue_log: u64,
+    pub heap: u64,
+    pub grid_barrier: u64,
+    pub team_member: u64,
     /// The whole grid, which may take several hardware launches.
     pub group_count: [u32; 3],
     /// Where this hardware launch starts.

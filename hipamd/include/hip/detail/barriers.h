@@ -9,6 +9,7 @@ __CLR_DEVICE void __threadfence_system() { __builtin_amdgcn_fence(__ATOMIC_SEQ_C
 
 /* Threads that have returned are not waited for, and not counted. */
 __CLR_DEVICE void __syncthreads() { __clr_barrier(); }
+__CLR_DEVICE void __named_sync() { __clr_barrier(); }
 
 __CLR_DEVICE int __syncthreads_count(int predicate) {
     __shared__ int count;

@@ -1,9 +1,12 @@
-/* Where a thread is in its launch. */
+/* Where a thread is in its launch, and when. */
 #pragma once
 
 #include <hip/detail/primitives.h>
-#include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>
+#ifndef __HIPCC_RTC__
+#include <hip/hip_runtime_api.h>
+#include <time.h>
+#endif
 
 #define __CLR_AXIS(primitive, axis)                                       \
     __CLR_DEVICE unsigned __get_##axis() { return primitive##_##axis(); } \
@@ -26,6 +29,26 @@ __CLR_COORDINATES(gridDim, __clr_group_count)
 static constexpr struct __clr_warpSize {
     __device__ __forceinline__ operator int() const { return __clr_wave_size(); }
 } warpSize{};
+
+/* The multiprocessor that runs the thread now. */
+__CLR_DEVICE unsigned __smid() { return __clr_compute_unit(); }
+
+/* These count at hipDeviceAttributeClockRate, and the last at hipDeviceAttributeWallClockRate. */
+__CLR_DEVICE long long __clock() { return __clr_clock(); }
+__CLR_DEVICE long long __clock64() { return __clr_clock(); }
+__CLR_DEVICE long long clock() { return __clr_clock(); }
+__CLR_DEVICE long long clock64() { return __clr_clock(); }
+__CLR_DEVICE long long wall_clock64() { return __clr_wall_clock(); }
+
+/* A hint for loops that wait: the thread pauses for anything up to twice this long. */
+__CLR_DEVICE void __nanosleep(unsigned nanoseconds) { __clr_sleep(nanoseconds); }
+
+/* Where every `extern __shared__` array starts. */
+__CLR_DEVICE void* __get_dynamicgroupbaseptr() {
+    extern __shared__ __align__(16) char __clr_dynamic_shared[];
+    return __clr_dynamic_shared;
+}
+__CLR_DEVICE void* __amdgcn_get_dynamicgroupbaseptr() { return __get_dynamicgroupbaseptr(); }
 
 #define hipThreadIdx_x (threadIdx.x)
 #define hipThreadIdx_y (threadIdx.y)

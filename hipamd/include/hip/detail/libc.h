@@ -3,8 +3,6 @@
 
 #include <hip/detail/primitives.h>
 
-#define __CLR_FAIL(why) __clr_assert_fail(why, "hip/hip_runtime.h", 0, __func__)
-
 extern "C" {
 
 /* Clang itself expands calls of this. */
@@ -16,20 +14,21 @@ __device__ inline __attribute__((noreturn, always_inline)) void __assert_fail(co
     __clr_assert_fail(expression, file, line, function);
 }
 
-/* There is no device heap, but `new` and every virtual destructor refer to these. */
-__device__ inline void* malloc(__SIZE_TYPE__) { __CLR_FAIL("the device has a heap"); }
-__device__ inline void free(void* pointer) {
-    if (pointer) __CLR_FAIL("the device has a heap");
-}
+__device__ inline void* malloc(__SIZE_TYPE__ size) { return (void*)__clr_allocate(size); }
+__device__ inline void free(void* pointer) { __clr_free((unsigned long)pointer); }
 
 __device__ __attribute__((weak, noreturn)) void __cxa_pure_virtual() { __builtin_trap(); }
 __device__ __attribute__((weak, noreturn)) void __cxa_deleted_virtual() { __builtin_trap(); }
 }
 
-#undef __CLR_FAIL
-
 __CLR_DEVICE void abort() { __builtin_trap(); }
 __CLR_DEVICE void __trap() { __builtin_trap(); }
+
+#ifdef NDEBUG
+#define __hip_assert(condition)
+#else
+#define __hip_assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
 
 __CLR_DEVICE void* memcpy(void* to, const void* from, __SIZE_TYPE__ size) { return __builtin_memcpy(to, from, size); }
 __CLR_DEVICE void* memset(void* to, int value, __SIZE_TYPE__ size) { return __builtin_memset(to, value, size); }

@@ -3,8 +3,9 @@
 //! Where work-items must meet, the code calls the device, which switches stacks. Lanes at different
 //! sites go on in lock-step order, so a wave operation sees the same lanes as in vector code.
 
-use super::item::{context_field, expand_lane_id};
-use super::primitives::{Primitive, needs_lock_step};
+use super::item::{WAIT, context_field, expand_lane_id};
+use super::primitives::{Primitive, awaits_members, needs_lock_step};
+use super::scalar::is_wait_free;
 use super::{Compiled, declare_entry, polling};
 use crate::cfg::{Cfg, NORMALISE};
 use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Type, Value};
@@ -23,11 +24,17 @@ pub fn compile(
 ) -> Result<Vec<Compiled>> {
     machine.run(module, &format!("function({NORMALISE})"))?;
     let wave_users = functions_with_wave_operations(module);
-    let mut sites = Sites { module, count: 0 };
+    let mut sites = Sites {
+        module,
+        count: 0,
+        polls: !module.calls_to(WAIT).is_empty(),
+    };
     for function in module.definitions() {
         // The device tells how deep a call is by the stack pointer.
         function.add_string_attribute("disable-tail-calls", "true");
-        sites.mark(function, &wave_users);
+        if !is_wait_free(&function) {
+            sites.mark(function, &wave_users);
+        }
     }
     expand_lane_id(module, None);
     let field = |primitive: Primitive, offset| {
@@ -58,7 +65,9 @@ pub fn compile(
             module.size_of(alloca.allocated_type()) * alloca.operand(0).as_int().unwrap_or(0) as u64
         })
         .sum();
-    let granularity = if sites.count == 0 {
+    let granularity = if sites.polls {
+        Granularity::PollingItem
+    } else if sites.count == 0 {
         Granularity::LoneItem
     } else {
         Granularity::MeetingItem
@@ -67,6 +76,10 @@ pub fn compile(
         let entry = declare_entry(module, kernel);
         let b = Builder::at_end(entry.append_block(""));
         b.store(entry.params()[0], current);
+        b.store(
+            current,
+            b.at(entry.params()[0], offset_of!(Context, holder) as i64),
+        );
         b.call(item, &[]);
         b.ret(None);
         Compiled {
@@ -105,6 +118,7 @@ fn functions_with_wave_operations(module: &Module) -> HashSet<Value> {
 struct Sites<'a> {
     module: &'a Module,
     count: i64,
+    polls: bool,
 }
 
 impl Sites<'_> {
@@ -120,6 +134,7 @@ impl Sites<'_> {
             })
         };
         let polls = polling::polls(&cfg);
+        self.polls |= !polls.is_empty();
         let mut at_end = vec![Vec::new(); cfg.blocks.len()];
         for range in &cfg.loops {
             let instructions = cfg.instructions(range);
@@ -155,17 +170,20 @@ impl Sites<'_> {
     }
 
     fn replace(&mut self, call: Value, primitive: Primitive) {
-        let result = match primitive {
-            Primitive::Barrier => self.meet(call, Meeting::Barrier, &[]),
-            Primitive::WaveBarrier => self.meet(call, Meeting::Join, &call.arguments()),
-            Primitive::ActiveMask => self.meet(
-                call,
-                Meeting::Ballot,
-                &[Type::int(64).constant(-1), Type::int(32).constant(1)],
-            ),
-            Primitive::Ballot => self.meet(call, Meeting::Ballot, &call.arguments()),
-            _ => self.meet(call, Meeting::Shuffle, &call.arguments()),
+        let meeting = match (primitive, awaits_members(call)) {
+            (Primitive::Barrier, _) => Meeting::Barrier,
+            (Primitive::WaveBarrier, false) => Meeting::Join,
+            (Primitive::WaveBarrier, true) => Meeting::SyncJoin,
+            (Primitive::Shuffle, false) => Meeting::Shuffle,
+            (Primitive::Shuffle, true) => Meeting::SyncShuffle,
+            (_, false) => Meeting::Ballot,
+            (_, true) => Meeting::SyncBallot,
         };
+        let given = match primitive {
+            Primitive::ActiveMask => vec![Type::int(64).constant(-1), Type::int(32).constant(1)],
+            _ => call.arguments(),
+        };
+        let result = self.meet(call, meeting, &given);
         if !call.ty().is_void() {
             call.replace_uses(Builder::before(call).resize(result, call.ty()));
         }

@@ -5,12 +5,17 @@ use super::primitives::{Primitive, replace_calls};
 use crate::llvm::{Builder, Linkage, Module, Slot, Type, Value};
 use crate::portable::{self, LOCAL_SECTION, Part};
 use anyhow::{Context as _, Result, bail};
-use rocclr_format::cpu::{Context, Failure, SCRATCH_ALIGN};
+use rocclr_format::cpu::{Context, Failure, Reading, SCRATCH_ALIGN};
 use rocclr_format::kernel::{KernelInfo, LOCAL_ALIGN, ParamKind, WAVE_SIZE};
 use std::mem::offset_of;
 
 /// Stands for the start of dynamic local memory until the static part has been laid out.
 const DYNAMIC_LOCAL: &str = "clr.dynamic_local";
+
+/// The functions that call the device.
+pub const FAIL: &str = "clr.fail";
+pub const READ: &str = "clr.read";
+pub const WAIT: &str = "clr.wait";
 
 /// No group is larger in any dimension.
 const MAX_GROUP_SIZE: u32 = 1024;
@@ -47,6 +52,7 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
     }
     describe_launch(module, group);
     report_failures(module);
+    supply_time(module);
     for function in module
         .functions()
         .into_iter()
@@ -65,24 +71,14 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
 }
 
 fn reject_foreign_code(module: &Module) -> Result<()> {
-    for instruction in module.instructions() {
-        let (name, within) = (instruction.callee_name(), || {
-            crate::llvm::demangle(&instruction.block().function().name())
-        });
-        if instruction.callee().is_some_and(Value::is_inline_asm) {
-            bail!(
-                "{} has inline assembly, which the CPU device cannot run",
-                within()
-            );
-        }
-        if ["llvm.amdgcn.", "llvm.nvvm.", "llvm.spv."]
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
-        {
-            bail!("{} uses {name}, which the CPU device cannot run", within());
-        }
+    match module
+        .instructions()
+        .into_iter()
+        .find_map(portable::foreign::describe)
+    {
+        Some(code) => bail!("{code}, which the CPU device cannot run"),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 pub fn context_field(module: &Module, b: &Builder, ty: Type, offset: usize) -> Value {
@@ -239,12 +235,14 @@ fn describe_launch(module: &Module, group: Option<[u32; 3]>) {
         field(&format!("__clr_cpu_{name}"), long, offset, None);
     }
     field("__clr_work_dim", int, offset_of!(Context, work_dim), None);
-    field(
-        "__clr_printf_buffer",
-        Type::ptr(),
-        offset_of!(Context, printf),
-        None,
-    );
+    for (name, offset) in [
+        ("printf_buffer", offset_of!(Context, printf)),
+        ("heap", offset_of!(Context, heap)),
+        ("grid_barrier", offset_of!(Context, grid_barrier)),
+        ("team_member", offset_of!(Context, team_member)),
+    ] {
+        field(&format!("__clr_{name}"), Type::ptr(), offset, None);
+    }
     field(
         "__clr_enqueue_log",
         long,
@@ -267,18 +265,54 @@ pub fn group_size(module: &Module, b: &Builder, group: Option<[u32; 3]>, d: usiz
     }
 }
 
+/// A work-item's place in its group.
+pub fn linear_id(module: &Module, b: &Builder, group: Option<[u32; 3]>) -> Value {
+    let step = |outer, d| {
+        b.add(
+            b.mul(outer, group_size(module, b, group, d)),
+            Primitive::LocalId(d).call(module, b),
+        )
+    };
+    step(step(Primitive::LocalId(2).call(module, b), 1), 0)
+}
+
 /// Replaces the lane id by what it is in terms of the local ids.
 pub fn expand_lane_id(module: &Module, group: Option<[u32; 3]>) {
     Primitive::LaneId.replace(module, |b, _| {
-        let step = |outer, d| {
-            b.add(
-                b.mul(outer, group_size(module, b, group, d)),
-                Primitive::LocalId(d).call(module, b),
-            )
-        };
-        let linear = step(step(Primitive::LocalId(2).call(module, b), 1), 0);
-        b.and(linear, Type::int(32).constant(i64::from(WAVE_SIZE) - 1))
+        b.and(
+            linear_id(module, b, group),
+            Type::int(32).constant(i64::from(WAVE_SIZE) - 1),
+        )
     });
+}
+
+/// Emits a call to the function at `offset` in the context, which is the first of `args`. It goes
+/// through one named `name`, so that the kernel itself calls no pointer.
+fn call_device(
+    module: &Module,
+    b: &Builder,
+    name: &str,
+    offset: usize,
+    result: Type,
+    args: &[Value],
+) -> Value {
+    let params: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
+    let function = module.declare(name, result.function(&params));
+    if function.is_declaration() {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+        function.add_attribute(Slot::Function, "noinline", 0);
+        if name == FAIL {
+            function.add_attribute(Slot::Function, "cold", 0);
+        }
+        let (b, args) = (
+            Builder::at_end(function.append_block("")),
+            function.params(),
+        );
+        let pointer = b.load_field(Type::ptr(), args[0], offset);
+        let answer = b.call_pointer(result.function(&params[1..]), pointer, &args[1..]);
+        b.ret((!result.is_void()).then_some(answer));
+    }
+    b.call(function, args)
 }
 
 /// Emits a call to `Context::fail`. `details` are an assertion's.
@@ -290,28 +324,49 @@ pub fn fail(
     details: Option<Vec<Value>>,
 ) -> Value {
     let (ptr, int) = (Type::ptr(), Type::int(32));
-    let params = [ptr, int, ptr, ptr, int, ptr];
-    let function = module.declare("clr.fail", Type::void().function(&params));
-    if function.is_declaration() {
-        function.set_linkage(Linkage::LLVMInternalLinkage);
-        function.add_attribute(Slot::Function, "noinline", 0);
-        function.add_attribute(Slot::Function, "cold", 0);
-        let (b, args) = (
-            Builder::at_end(function.append_block("")),
-            function.params(),
-        );
-        b.call_pointer(
-            Type::void().function(&params[1..]),
-            b.load_field(ptr, args[0], offset_of!(Context, fail)),
-            &args[1..],
-        );
-        b.ret(None);
-    }
-    let details = details.unwrap_or_else(|| params[2..].iter().map(|ty| ty.zero()).collect());
-    b.call(
-        function,
-        &[&[context, int.constant(failure as i64)][..], &details].concat(),
+    let details = details.unwrap_or_else(|| [ptr, ptr, int, ptr].map(Type::zero).into());
+    let args = [&[context, int.constant(failure as i64)][..], &details].concat();
+    call_device(
+        module,
+        b,
+        FAIL,
+        offset_of!(Context, fail),
+        Type::void(),
+        &args,
     )
+}
+
+fn supply_time(module: &Module) {
+    let context = |b: &Builder| Primitive::Context.call(module, b);
+    for (name, reading) in [
+        ("__clr_clock", Reading::Clock),
+        ("__clr_wall_clock", Reading::WallClock),
+        ("__clr_compute_unit", Reading::ComputeUnit),
+    ] {
+        replace_calls(module, name, |b, call| {
+            let args = [context(b), Type::int(32).constant(reading as i64)];
+            let value = call_device(
+                module,
+                b,
+                READ,
+                offset_of!(Context, read),
+                Type::int(64),
+                &args,
+            );
+            b.resize(value, call.ty())
+        });
+    }
+    replace_calls(module, "__clr_wait_while", |b, call| {
+        let args = [vec![context(b)], call.arguments()].concat();
+        call_device(
+            module,
+            b,
+            WAIT,
+            offset_of!(Context, wait),
+            Type::void(),
+            &args,
+        )
+    });
 }
 
 fn report_failures(module: &Module) {

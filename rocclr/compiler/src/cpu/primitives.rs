@@ -26,7 +26,7 @@ pub enum Primitive {
 
 use Primitive::*;
 
-const NAMES: [(Primitive, &str); 18] = [
+const NAMES: [(Primitive, &str); 21] = [
     (Context, "__clr_cpu_context"),
     (Args, "__clr_cpu_args"),
     (Local, "__clr_cpu_local"),
@@ -45,6 +45,9 @@ const NAMES: [(Primitive, &str); 18] = [
     (ActiveMask, "__clr_active_mask"),
     (Ballot, "__clr_ballot"),
     (Shuffle, "__clr_shuffle"),
+    (WaveBarrier, "__clr_sync_wave_barrier"),
+    (Ballot, "__clr_sync_ballot"),
+    (Shuffle, "__clr_sync_shuffle"),
 ];
 
 impl Primitive {
@@ -124,6 +127,11 @@ pub fn is_thread_owned(address: Value) -> bool {
         }
     }
     true
+}
+
+/// Whether a wave operation waits for members that are elsewhere.
+pub fn awaits_members(instruction: Value) -> bool {
+    instruction.callee_name().starts_with("__clr_sync_")
 }
 
 /// Older kernels count on a wave running in lock step from one volatile access to the next.

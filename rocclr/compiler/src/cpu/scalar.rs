@@ -1,5 +1,6 @@
 //! Optimises the functions for one work-item, and makes them safe to run in any lane.
 
+use super::item::{FAIL, READ, WAIT};
 use super::primitives::{Primitive, is_thread_owned};
 use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Slot, Type, Value};
 use crate::portable::{LOCAL_SECTION, References};
@@ -27,12 +28,6 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
     let whole = items
         .iter()
         .all(|&item| graph.size(item).is_some_and(|size| size <= INLINE_LIMIT));
-    // The atomics of printf and of the library's `WAIT_FREE` functions wait for nobody, and they
-    // are large.
-    let is_wait_free = |function: &Value| {
-        let name = function.name();
-        name.starts_with("__ockl_printf_") || name.starts_with("clr.wait_free.")
-    };
     let wait_free: HashSet<_> = (module.functions().into_iter().filter(is_wait_free))
         .flat_map(|function| graph.references.reachable(function))
         .collect();
@@ -74,6 +69,12 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
             .any(|function| function.has_attribute(Slot::Function, "alwaysinline")))
 }
 
+/// The atomics of printf and of the library's `WAIT_FREE` functions wait for nobody, and they are large.
+pub fn is_wait_free(function: &Value) -> bool {
+    let name = function.name();
+    name.starts_with("__ockl_printf_") || name.starts_with("clr.wait_free.")
+}
+
 /// Whether a function cannot be left to be called for one lane after another: it may talk to other
 /// work-items, or needs more stack than a thread of the application's may have.
 fn must_be_seen(module: &Module, function: Value) -> bool {
@@ -100,7 +101,7 @@ impl CallGraph {
     /// The size of a function with all calls inlined; `None` if it recurses, calls through a pointer
     /// or has a frame of unknown size.
     fn size(&mut self, function: Value) -> Option<u64> {
-        if function.is_declaration() || function.name() == "clr.fail" {
+        if function.is_declaration() || [FAIL, READ, WAIT].contains(&&*function.name()) {
             return Some(0);
         }
         if let Some(&known) = self.sizes.get(&function) {

@@ -23,6 +23,9 @@ fn fields() -> Vec<(String, usize, u32)> {
         ("nvptx_group_count_x", offset_of!(Hidden, group_count), 32),
         ("printf_buffer", offset_of!(Hidden, printf_buffer), 64),
         ("enqueue_log", offset_of!(Hidden, enqueue_log), 64),
+        ("heap", offset_of!(Hidden, heap), 64),
+        ("grid_barrier", offset_of!(Hidden, grid_barrier), 64),
+        ("team_member", offset_of!(Hidden, team_member), 64),
         ("work_dim", offset_of!(Hidden, work_dim), 32),
     ];
     let mut fields = Vec::from(singles.map(|(name, at, bits)| (format!("__clr_{name}"), at, bits)));

@@ -7,6 +7,9 @@ use anyhow::{Context, Result, ensure};
 use rocclr_format::kernel::{KernelInfo, Param, ParamKind, ProgramInfo, Sharing, VariableInfo};
 use std::collections::HashSet;
 
+const PRINTERS: [&str; 2] = ["printf", "__ockl_printf_begin"];
+const ALLOCATORS: [&str; 2] = ["__clr_allocate", "__ockl_dm_alloc"];
+
 pub fn describe(module: &Module) -> Result<ProgramInfo> {
     let (kernels, variables) = interface(module, |_| true)?;
     let (blocks, kernels) = kernels
@@ -78,6 +81,7 @@ fn is_data(global: Value) -> bool {
         && !is_local(global)
         && !name.starts_with("llvm.")
         && !name.starts_with("__hip_cuid_")
+        && !name.starts_with("__clang_gpu_used_external")
 }
 
 fn is_mutable(global: Value) -> bool {
@@ -115,9 +119,13 @@ fn kernel(
         .with_context(|| format!("the arguments of {} are too large", kernel.name))?;
     let reached = references.reachable(function);
     let mut local_size = spaces::scratch_size(&reached);
+    let (mut loops, mut watches) = (false, false);
     for global in reached {
         kernel.enqueues |= blocks::needs_log(global);
-        if references.direct(global).uses_code_address {
+        let direct = references.direct(global);
+        (loops, watches) = (loops | direct.loops, watches | direct.watches);
+        kernel.foreign_code = kernel.foreign_code.or_else(|| direct.foreign_code.clone());
+        if direct.uses_code_address {
             kernel.sharing = Sharing::Code;
         } else if shared.contains(&global) {
             kernel.sharing = kernel.sharing.max(Sharing::Variables);
@@ -126,12 +134,20 @@ fn kernel(
             local_size = local_size.next_multiple_of(global.alignment().max(1).into())
                 + module.size_of(global.value_type());
         }
-        kernel.prints |=
-            global.is_function() && matches!(&*global.name(), "printf" | "__ockl_printf_begin");
+        if global.is_function() {
+            let name = global.name();
+            kernel.prints |= PRINTERS.contains(&&*name);
+            kernel.allocates |= ALLOCATORS.contains(&&*name);
+        }
     }
+    kernel.polls = loops && watches;
     // What is called through a pointer may have been set up by another kernel.
-    kernel.prints |=
-        kernel.sharing == Sharing::Code && module.function("__ockl_printf_begin").is_some();
+    if kernel.sharing == Sharing::Code {
+        let has = |name: &&str| module.function(name).is_some();
+        kernel.prints |= PRINTERS.iter().any(has);
+        kernel.allocates |= ALLOCATORS.iter().any(has);
+        kernel.polls = true;
+    }
     kernel.static_local_size = local_size.try_into().unwrap_or(u32::MAX);
     Ok(kernel)
 }

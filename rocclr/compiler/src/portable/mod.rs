@@ -1,13 +1,16 @@
 //! Portable bitcode: what it holds, and the steps of lowering that all devices share.
 
+mod amdgcn;
 pub mod blocks;
 mod describe;
+pub mod foreign;
 mod images;
 mod printf;
 mod references;
 mod retarget;
 mod spaces;
 mod subnormals;
+mod variadic;
 
 pub use describe::{describe, indirect_type, interface};
 pub use references::References;
@@ -69,7 +72,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         Unit::Shared => true,
     })?;
     if *unit == Unit::Shared {
-        kernels.retain(|kernel| target.shares(kernel));
+        kernels.retain(|kernel| target.shares(kernel) && kernel.foreign_code.is_none());
     } else {
         variables
             .iter()
@@ -90,23 +93,20 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     module.internalize(|name| kept.contains(name));
     machine.run(&module, "globaldce")?;
 
-    if let Some(start) = module
-        .instructions()
-        .into_iter()
-        .find(|instruction| instruction.callee_name().starts_with("llvm.va_start"))
-    {
-        bail!(
-            "{} is variadic, which device functions cannot be",
-            llvm::demangle(&start.block().function().name())
-        );
-    }
+    variadic::lower(&module)?;
     merge_dynamic_local(&module);
 
     let module = retarget(&module, machine, spaces)?;
     if let (Unit::Kernel { variant, .. }, [kernel]) = (unit, &kernels[..]) {
         images::specialise(&module, kernel, variant.images);
     }
+    printf::supply_results(&module);
     printf::rewrite(&module)?;
+    amdgcn::lower(&module);
+    foreign::remove_empty_assembly(&module);
+    if *unit == Unit::Shared {
+        foreign::fail_when_reached(&module)?;
+    }
     builtins::link(&module, library)?;
     spaces::supply_group_scratch(&module, spaces);
     module.internalize(|name| kept.contains(name));

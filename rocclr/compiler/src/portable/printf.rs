@@ -1,5 +1,5 @@
 //! Rewrites OpenCL's `printf` to the calls that clang emits for HIP's, so that one implementation
-//! serves both.
+//! serves both, and gives HIP's its result.
 
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 use anyhow::Result;
@@ -28,6 +28,43 @@ done:
 enum Piece {
     String(Value),
     Words(Vec<Value>),
+}
+
+/// Marks the functions whose `printf` gives zero, as with AMD's `-mprintf-kind=buffered`.
+const GIVES_STATUS: &str = "clr-printf-status";
+
+/// The library's last call for a message gives 0, or -1 if there was no room. HIP's `printf` gives
+/// the number of characters in place of 0.
+pub fn supply_results(module: &Module) {
+    let (long, int) = (Type::int(64), Type::int(32));
+    for begin in module.calls_to("__ockl_printf_begin") {
+        let (mut last, mut words) = (begin, Vec::new());
+        let continues = |user: &Value| user.callee_name().starts_with("__ockl_printf_append_");
+        while let Some(append) = last.users().into_iter().find(continues) {
+            let arguments = append.arguments();
+            match arguments[1].as_int() {
+                Some(count) => words.extend(arguments.iter().skip(2).take(count as usize)),
+                None => words.push(arguments[1]),
+            }
+            last = append;
+        }
+        let function = begin.block().function();
+        let is_wanted = |user: &Value| user.is(Opcode::LLVMTrunc) && user.is_used();
+        let result = last.users().into_iter().find(is_wanted);
+        let Some(result) = result.filter(|_| function.string_attribute(GIVES_STATUS).is_none())
+        else {
+            continue;
+        };
+        let array = Builder::before(function.blocks()[0].instructions()[0])
+            .alloca(long.array(words.len() as u64));
+        let b = Builder::before(result);
+        for (index, &value) in (0..).zip(&words) {
+            b.store(word(&b, value), b.at(array, 8 * index));
+        }
+        let measure = module.declare("__clr_printf_length", int.function(&[Type::ptr(), int]));
+        let length = b.call(measure, &[array, int.constant(words.len() as i64)]);
+        result.replace(b.or(length, b.resize(last, int)));
+    }
 }
 
 pub fn rewrite(module: &Module) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Which functions and variables each one refers to.
 
-use crate::llvm::Value;
+use super::{LOCAL, foreign};
+use crate::llvm::{Opcode, Value};
 use std::collections::{HashMap, HashSet};
 
 /// What a function's body or a variable's initializer names.
@@ -10,6 +11,26 @@ pub struct Direct {
     pub globals: Vec<Value>,
     /// It takes the address of a function or calls through a pointer.
     pub uses_code_address: bool,
+    pub loops: bool,
+    /// It reads memory in a way meant to see what others write meanwhile.
+    pub watches: bool,
+    pub foreign_code: Option<String>,
+}
+
+/// Every cycle has an edge that goes no further in the order of the blocks.
+fn loops(function: Value) -> bool {
+    let mut seen = HashSet::new();
+    function.blocks().into_iter().any(|block| {
+        seen.insert(block);
+        block.successors().iter().any(|next| seen.contains(next))
+    })
+}
+
+fn watches(instruction: Value) -> bool {
+    let is_shared = |address: Value| address.ty().address_space() != Some(LOCAL);
+    let reads = || instruction.is_used() && instruction.address().is_some_and(is_shared);
+    instruction.is(Opcode::LLVMFence)
+        || (instruction.is_atomic() || instruction.is_volatile()) && reads()
 }
 
 /// Works out references as they are asked for.
@@ -23,10 +44,17 @@ impl References {
             // Each constant, and whether it is used only by being called.
             let mut pending: Vec<(Value, bool)> = Vec::new();
             if global.is_function() {
+                direct.loops = loops(global);
+                // OpenCL's atomics are functions of the library.
+                direct.watches = global.is_declaration() && global.name().contains("atom");
                 for instruction in global.instructions() {
+                    direct.watches = direct.watches || watches(instruction);
                     let mut operands = instruction.operands();
                     if let Some(callee) = instruction.callee() {
                         operands.pop();
+                        if direct.foreign_code.is_none() {
+                            direct.foreign_code = foreign::describe(instruction);
+                        }
                         direct.uses_code_address |= !callee.is_global() && !callee.is_inline_asm();
                         pending.push((callee, true));
                     }

@@ -34,7 +34,7 @@ pub fn scratch_size(globals: &[Value]) -> u64 {
         let name = name.trim_start_matches("_Z");
         let name = name.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
         global.is_declaration()
-            && name.starts_with("work_group_")
+            && (name.starts_with("work_group_") || name.starts_with("ockl_wgred_"))
             && !name.starts_with("work_group_barrier")
     };
     u64::from(globals.iter().any(is_collective)) * GROUP_SCRATCH_SIZE

@@ -125,12 +125,7 @@ fn conversion(
             ('c', &Argument::Word(word)) => print!(word as i32),
             ('p', &Argument::Word(word)) => print!(word as *const u8),
             ('s', Argument::String(bytes)) => {
-                let string = CString::new(if bytes.is_empty() {
-                    b"(null)"
-                } else {
-                    until_nul(bytes)
-                })
-                .ok()?;
+                let string = CString::new(until_nul(bytes)).ok()?;
                 print!(string.as_ptr());
             }
             _ => return None,
@@ -191,6 +186,6 @@ mod tests {
             format("%n %s %d %", [1, 2].map(Argument::Word)),
             "%n %s %d %"
         );
-        assert_eq!(format("%s", [Argument::String(Vec::new())]), "(null)");
+        assert_eq!(format("[%s]", [Argument::String(Vec::new())]), "[]");
     }
 }

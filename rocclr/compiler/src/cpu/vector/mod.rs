@@ -2,6 +2,7 @@
 //!
 //! The steps, in order:
 //! 1. `width` and `packing` choose the width of a packet and how a group is cut into packets.
+//!    `polling` and `stragglers` rule out kernels whose lanes may have to wait for each other.
 //! 2. `bulk` and `private` put a work-item's own memory in a frame, interleaved by lane.
 //! 3. `flatten` turns short divergent branches into selects, and `addresses` moves pointer
 //!    arithmetic to where it is used.
@@ -20,6 +21,7 @@ mod private;
 mod schedule;
 mod shape;
 mod source;
+mod stragglers;
 mod width;
 
 use super::primitives::Primitive;
@@ -62,6 +64,10 @@ pub fn compile(
         return Ok(None);
     };
     packing.express_ids(module);
+    if stragglers::are_possible(module, item) {
+        packing.restore_ids(module);
+        return Ok(None);
+    }
     bulk::expand(item);
     let private_size = private::place(module, item, packing.width);
     if packing.width > 1 {

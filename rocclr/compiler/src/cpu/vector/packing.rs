@@ -2,7 +2,7 @@
 
 use super::source::Source;
 use super::width;
-use crate::cpu::item::{expand_lane_id, group_size};
+use crate::cpu::item::{expand_lane_id, group_size, linear_id};
 use crate::cpu::primitives::{Primitive, needs_lock_step};
 use crate::cpu::x86;
 use crate::llvm::{Builder, Module, Type, Value};
@@ -99,5 +99,14 @@ impl Packing {
                 if self.linear { b.urem(id, size(d)) } else { id }
             });
         }
+    }
+
+    /// Undoes `express_ids` for packets that are waves.
+    pub fn restore_ids(&self, module: &Module) {
+        Primitive::Slot.replace(module, |b, _| Primitive::LaneId.call(module, b));
+        Primitive::Column.replace(module, |b, _| match self.linear {
+            true => linear_id(module, b, self.group),
+            false => Primitive::LocalId(0).call(module, b),
+        });
     }
 }

@@ -63,7 +63,12 @@ impl Flow<'_> {
 impl Schedule {
     /// The schedule of a whole function.
     pub fn whole(flow: &Flow) -> Self {
-        Self::follow(flow, &flow.set([0]), flow.set([]), true)
+        Self::onward(flow, 0)
+    }
+
+    /// The schedule of lanes that are all at `block`, until they have left.
+    pub fn onward(flow: &Flow, block: usize) -> Self {
+        Self::follow(flow, &flow.set([block]), flow.set([]), true)
     }
 
     /// The schedule from where lanes wait at `start` until they have all joined or left. `checked`

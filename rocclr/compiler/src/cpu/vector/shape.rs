@@ -1,8 +1,8 @@
 //! How a value varies across the lanes of a packet.
 
-use crate::cpu::gep;
 use crate::cpu::primitives::Primitive;
-use crate::llvm::{Module, Opcode, Type, Value};
+use crate::cpu::{gep, item};
+use crate::llvm::{Module, Opcode, Predicate, Type, Value};
 
 /// Larger strides are not followed, so that no arithmetic on them overflows.
 const MAX_STRIDE: u64 = 1 << 40;
@@ -136,7 +136,9 @@ pub struct Rules<'a> {
 fn is_idempotent(instruction: Value) -> bool {
     match instruction.opcode() {
         Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg | Opcode::LLVMAlloca) => false,
-        _ => instruction.callee().is_none_or(Value::is_pure),
+        _ => instruction
+            .callee()
+            .is_none_or(|callee| callee.is_pure() || callee.name() == item::READ),
     }
 }
 
@@ -256,6 +258,18 @@ impl Rules<'_> {
             LLVMZExt | LLVMSExt => self.field(operand(0)?, source_bits()?, 0),
             LLVMLShr | LLVMAShr => self.field(operand(0)?, bits, shift()?),
             LLVMAnd => self.masked(operand(0)?, constant()?, bits),
+            // A bound such as that in `id < 32` cannot fall between two lanes.
+            LLVMICmp => {
+                let first_above = match instruction.predicate() {
+                    Predicate::LLVMIntULT | Predicate::LLVMIntSLT => constant()?,
+                    Predicate::LLVMIntUGT | Predicate::LLVMIntSGT => constant()?.wrapping_add(1),
+                    _ => return None,
+                };
+                let low = self.low_bits(operand(0)?)?;
+                Shape::UNIFORM
+                    .linear()
+                    .filter(|_| low <= first_above.trailing_zeros() && Some(low) < source_bits())
+            }
             LLVMUDiv | LLVMURem => {
                 let (dividend, aligned) = (operand(0)?, constant()?.trailing_zeros());
                 self.low_bits(dividend).filter(|&low| low <= aligned)?;
