@@ -10,9 +10,6 @@ entry_points! {
         value.set(Properties::of(device)?.attribute(Context::get(device)?, attribute)?);
 }
 
-/// `wall_clock64` counts nanoseconds on every device.
-const WALL_CLOCK_KHZ: u32 = 1_000_000;
-
 impl Properties {
     /// The value of a `hipDeviceAttribute_t`.
     fn attribute(&self, context: &Context, attribute: u32) -> Result<i32> {
@@ -79,7 +76,7 @@ impl Properties {
             90 => self.host_register,
             91 => self.pool_handle_types,
             10000 => self.instruction_clock,
-            10017 => WALL_CLOCK_KHZ,
+            10017 => context.device.info().wall_clock_khz,
             // Waiting for values, images, fine-grained memory, and the number of dies.
             10013 | 10014 | 10016 | 10018 => 1,
             // These are unused, or stand for values that are no `int`.

@@ -2,6 +2,7 @@
 
 mod attributes;
 pub mod contexts;
+mod limits;
 mod lookup;
 mod old_properties;
 mod properties;
@@ -92,5 +93,5 @@ fn reset(context: &'static Context) -> Result<()> {
     memory::reset(context);
     context.flags.store(0, Relaxed);
     context.clear_failure();
-    Ok(())
+    Ok(context.device.reset()?)
 }

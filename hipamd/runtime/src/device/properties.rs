@@ -4,7 +4,6 @@ use crate::array::LIMITS;
 use crate::boundary::{Out, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::kernel::occupancy;
 use crate::process;
 use rocclr::{ALIGNMENT, DeviceInfo};
 use std::ffi::c_char;
@@ -331,16 +330,15 @@ impl Properties {
             shared_per_block_opt_in: shared,
             host_page_tables: on_host,
             direct_managed_access: on_host,
-            blocks_per_multiprocessor: occupancy::block_slots(info),
+            blocks_per_multiprocessor: info.max_resident_groups,
             architecture: text(PORTABLE_ARCHITECTURE),
             amd_shared_per_multiprocessor: shared,
             instruction_clock: info.clock_khz,
             images: ImageLimits::new(),
             surface_alignment: ALIGNMENT as u64,
             registered_pointers_work: 1,
-            cooperative_launch: 1,
-            // A launch cannot span devices, so it can cover all only where there is one.
-            cooperative_devices: (process::contexts()?.len() == 1).into(),
+            cooperative_launch: info.cooperative_launch.into(),
+            cooperative_devices: info.cooperative_launch.into(),
             host_register: 1,
             read_only_register: 1,
             memory_pools: 1,

@@ -144,8 +144,11 @@ fn launch_each<T: Part>(parts: Pointer, count: usize, flags: u32, cooperative: b
         streams.push(stream);
         invocations.push(invocation);
     }
-    if cooperative && count > 1 {
-        return Err(Code::NotSupported.because("a cooperative launch cannot span devices"));
+    if cooperative {
+        let members = invocations
+            .iter_mut()
+            .map(|each| (each.context.device, &mut each.launch));
+        rocclr::Launch::make_team(&mut members.collect::<Vec<_>>())?;
     }
     let align = |unless: u32| match flags & unless {
         0 => stream::align(&streams),

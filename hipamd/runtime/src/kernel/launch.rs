@@ -1,7 +1,7 @@
 //! Launching kernels. Once a kernel has run, a launch of it allocates nothing here.
 
-use super::arguments;
 use super::function::max_dynamic_shared;
+use super::{arguments, occupancy};
 use crate::boundary::{Dim3, Handle, Pointer};
 use crate::code::module::FunctionId;
 use crate::code::registry;
@@ -124,15 +124,15 @@ impl Shape {
     pub fn apply(&self, context: &Context, kernel: &Kernel, arguments: &[u8]) -> Result<Launch> {
         let most = max_dynamic_shared(context, kernel.info());
         if self.shared > most as usize {
-            return Err(
-                Code::InvalidValue.because(format_args!("{most} bytes of shared memory are left"))
-            );
+            let code = if self.cooperative {
+                Code::CooperativeLaunchTooLarge
+            } else {
+                Code::InvalidValue
+            };
+            return Err(code.because(format_args!("{most} bytes of shared memory are left")));
         }
         if self.last_block != self.block.0 && !kernel.info().allows_partial_groups {
             return Err(Code::InvalidValue.because("the threads are no whole number of blocks"));
-        }
-        if self.cooperative {
-            return Err(Code::NotSupported.because("the device has no cooperative launch"));
         }
         let grid = Grid::new(self.grid.0, self.block.0);
         let launch = kernel.launch_partial(
@@ -142,11 +142,23 @@ impl Shape {
             arguments,
             self.shared,
         );
+        if self.cooperative {
+            return cooperate(context, launch?);
+        }
         launch.map_err(|error| match Code::from(error) {
             Code::InvalidConfiguration if thread::is_hip6() => Code::InvalidValue,
             code => code,
         })
     }
+}
+
+fn cooperate(context: &Context, mut launch: Launch) -> Result<Launch> {
+    if !occupancy::is_resident(context, &launch)? {
+        return Err(Code::CooperativeLaunchTooLarge
+            .because("the device cannot run so many of these blocks at once"));
+    }
+    launch.make_cooperative(context.device)?;
+    Ok(launch)
 }
 
 /// How the application names a kernel.
@@ -260,8 +272,13 @@ impl Invocation {
         if graph::capture(stream, || Ok(self.clone().into()))? {
             return Ok(());
         }
+        // A launch that waits for those on other devices cannot end before they are made.
+        let serial = match self.launch.team_address() {
+            0 => SETTINGS.kernels,
+            _ => Default::default(),
+        };
         let command = Command::new(Operation::Launch(self.launch));
         // SAFETY: the application vouches for what its kernel touches, and frees wait for the stream.
-        unsafe { stream.enqueue(command, SETTINGS.kernels) }.map(drop)
+        unsafe { stream.enqueue(command, serial) }.map(drop)
     }
 }

@@ -6,7 +6,7 @@ use crate::boundary::{Out, Pointer};
 use crate::code::module::FunctionId;
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
-use rocclr::{DeviceInfo, Kernel, KernelLimits};
+use rocclr::{DeviceInfo, Kernel, KernelLimits, Launch};
 
 entry_points! {
     hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks: Out<u32>, kernel: Pointer, block: i32, shared: usize) =>
@@ -41,14 +41,22 @@ const SCHEDULERS: u32 = 4;
 /// It keeps this much shared memory for each block, beyond what a block may use.
 const RESERVED_SHARED: u32 = 1024;
 
-/// The most blocks on one multiprocessor, however small they are.
-pub fn block_slots(device: &DeviceInfo) -> u32 {
-    match device.compute_capability {
-        // A thread of the CPU runs one block to its end.
-        _ if device.shares_host_memory => 1,
-        [7..=10, 0] => 32,
-        _ => 16,
-    }
+/// Whether all blocks of a launch can run at once.
+pub fn is_resident(context: &Context, launch: &Launch) -> Result<bool> {
+    let demand = Demand::new(
+        context,
+        &launch.kernel,
+        launch.dynamic_local_size as usize,
+        0,
+    )?;
+    let room = demand.blocks(launch.grid.group_size.iter().product()) * demand.device.compute_units;
+    Ok(launch
+        .grid
+        .group_count
+        .map(u64::from)
+        .iter()
+        .product::<u64>()
+        <= room.into())
 }
 
 /// What each block of a kernel needs.
@@ -75,7 +83,7 @@ impl Demand {
         Self::new(function.context, &function.kernel, shared, flags)
     }
 
-    fn new(context: &'static Context, kernel: &Kernel, shared: usize, flags: u32) -> Result<Self> {
+    fn new(context: &Context, kernel: &Kernel, shared: usize, flags: u32) -> Result<Self> {
         check_flags(flags, DISABLE_CACHING_OVERRIDE)?;
         Ok(Self {
             device: context.device.info(),
@@ -96,7 +104,7 @@ impl Demand {
         let shared = (self.shared as u32).next_multiple_of(GRANULE) + RESERVED_SHARED;
         (warps / size.div_ceil(device.wave_size))
             .min((device.local_memory_size + RESERVED_SHARED) / shared)
-            .min(block_slots(device))
+            .min(device.max_resident_groups)
     }
 
     fn count(&self, blocks: Out<u32>, size: i32) -> Result<()> {

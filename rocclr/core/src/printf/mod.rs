@@ -47,6 +47,13 @@ struct Reader {
     reported_overflow: bool,
 }
 
+impl Device {
+    /// The bytes that a launch is sure to have for what it prints.
+    pub fn printf_size(&self) -> usize {
+        CAPACITY / 2
+    }
+}
+
 impl PrintfBuffer {
     /// The buffer for a queue's next launch. Each launch holds a reference until it is drained.
     pub fn for_launch(

@@ -1,34 +1,9 @@
 //! Programs whose cases check themselves.
 
-use crate::{Setting, build};
-use clr_test_support::{Program, has_device, scratch};
+use crate::{build, run_cases};
+use clr_test_support::has_device;
 
 const EVERY_PATH: &[&str] = &["vector", "loops", "fibers"];
-
-/// Runs each case in each setting, and requires the same output of them all.
-fn run_cases(program: &Program, cpu_paths: &[&'static str]) {
-    let cache = scratch();
-    let cases = program.run().cache(&cache).succeeds().stdout;
-    assert!(!cases.is_empty());
-    let mut failures = Vec::new();
-    for case in cases.lines() {
-        let mut first = None;
-        for setting in Setting::all(cpu_paths) {
-            let output = setting.run(program).cache(&cache).arg(case).output();
-            if !output.status.success() {
-                failures.push(format!(
-                    "{case} on {setting:?}: {}\n{}",
-                    output.status, output.stderr
-                ));
-            } else if *first.get_or_insert_with(|| output.stdout.clone()) != output.stdout {
-                failures.push(format!(
-                    "{case} on {setting:?}: the output differs from the first"
-                ));
-            }
-        }
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
 
 #[test]
 fn the_device_language() {
