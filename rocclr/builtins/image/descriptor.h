@@ -1,4 +1,4 @@
-/* What a kernel knows of an image or a sampler. The driver's `image/descriptor.rs` is the other side. */
+/* What a kernel knows of an image or a sampler. `rocclr/image/src/descriptor.rs` is the other side. */
 #ifndef CLR_IMAGE_DESCRIPTOR_H
 #define CLR_IMAGE_DESCRIPTOR_H
 
@@ -18,8 +18,14 @@ INLINE uint conversion(Image image) { return (image & 0x38) >> 3; }
 /* Bit 6: each channel is a whole word. */
 INLINE bool has_wide_channels(Image image) { return image & 0x40; }
 
+/* Bit 7, for a texture: it has a linear filter. */
+INLINE bool blends_texels(Image image) { return image & 0x80; }
+
+/* The bits of a literal sampler, the flag below, and two limits on the level of detail. */
+typedef ulong Sampler;
+
 typedef struct {
-    /* 1 along an axis that the image lacks. The layers of an array follow its last dimension. */
+    /* 1 along an axis that the image lacks. */
     int4 size;
     ulong start, row_step, slice_step;
 } Level;
@@ -34,21 +40,27 @@ typedef struct {
     uint4 stored;
     /* The integer that stands for 1 in a normalised channel, and its reciprocal. */
     float4 one, scale;
+    /* The reciprocal of `one + 1`. */
+    float4 step;
     /* The sign bit of a channel in two's complement, or else zero. */
     uint sign;
     /* The API's numbers for the format. */
     uint order, type;
     uint level_count;
+    /* Only a texture has these. */
+    uint4 border;
+    Sampler sampler;
+    float bias;
     Level levels[32];
 } Descriptor;
 
 INLINE constant Descriptor *descriptor(Image image) { return (constant Descriptor *)(image & ~0xffUL); }
 
-/* The bits of a literal sampler, the flag below, and two limits on the level of detail. */
-typedef ulong Sampler;
-
 #define ADDRESSING 0xe
 #define BLENDS_LEVELS 0x40
+
+/* In a texture's sampler, `ADDRESSING` is for the first axis only. The others have theirs further up. */
+INLINE int own_addressing(Sampler sampler, int axis) { return sampler >> (axis ? 4 + 4 * axis : 0) & ADDRESSING; }
 
 /* Each limit has 24 bits, 16 of them after the point. */
 #define LEAST_DETAIL 16

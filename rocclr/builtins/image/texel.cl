@@ -8,11 +8,6 @@
 
 #define CONVERT __builtin_convertvector
 
-INLINE global void *row(Image image, int level, int y, int z) {
-    constant Level *own = &descriptor(image)->levels[level];
-    return (global char *)own->start + ((uint)y * own->row_step + (uint)z * own->slice_step);
-}
-
 /* The word that each channel lies in. */
 INLINE uint4 load_words(Image image, global void *row, uint x) {
     switch (size_class(image)) {
@@ -62,16 +57,23 @@ INLINE int4 sign_extended(Image image, uint4 fields) {
     return as_int4((fields ^ sign) - sign);
 }
 
-INLINE float4 decode(Image image, uint4 fields) {
-    float4 scale = descriptor(image)->scale, colour;
+/* For a texture, this equals a division for every 8- and 16-bit value, whether or not the sum is fused. */
+INLINE float4 normalised(Image image, Channels channels, int4 fields) {
+    constant Descriptor *format = descriptor(image);
+    float4 x = CONVERT(fields, float4);
+    return channels & TEXTURE ? (x + x * format->scale) * format->step : x * format->scale;
+}
+
+INLINE float4 decode(Image image, Channels channels, uint4 fields) {
+    float4 colour;
     switch (conversion(image)) {
     case HALF: return CONVERT(as_half4(CONVERT(fields, ushort4)), float4);
-    case UNORM: return CONVERT(as_int4(fields), float4) * scale;
+    case UNORM: return normalised(image, channels, as_int4(fields));
     case SNORM:
-        colour = CONVERT(sign_extended(image, fields), float4) * scale;
+        colour = normalised(image, channels, sign_extended(image, fields));
         return colour > -1 ? colour : -1;
     case SRGB:
-        colour = CONVERT(as_int4(fields), float4) * scale;
+        colour = normalised(image, channels, as_int4(fields));
         return (float4)(from_srgb(colour.x), from_srgb(colour.y), from_srgb(colour.z), colour.w);
     default: return as_float4(fields);
     }
@@ -105,17 +107,19 @@ INLINE uint4 saturated(Image image, uint4 colour) {
 uint4 __image_load(Image image, Channels channels, int level, int x, int y, int z, bool is_border) {
     constant Descriptor *format = descriptor(image);
     uint4 fields = load_words(image, row(image, level, y, z), x);
-    if (is_border) fields = 0;
+    if (is_border && !(channels & TEXTURE)) fields = 0;
     if (!has_wide_channels(image)) fields >>= format->shift;
     if (!has_four_words(image)) fields = (fields & format->mask) | format->absent;
-    if (channels == REAL) return as_uint4(decode(image, fields));
-    return conversion(image) == SIGN_EXTENDED ? as_uint4(sign_extended(image, fields)) : fields;
+    if (is_real(channels)) fields = as_uint4(decode(image, channels, fields));
+    else if (conversion(image) == (channels & TEXTURE ? SNORM : SIGN_EXTENDED)) fields = as_uint4(sign_extended(image, fields));
+    uint4 border = format->border;
+    return is_border && channels & TEXTURE ? border : fields;
 }
 
 void __image_store(Image image, Channels channels, Axes axes, int level, int4 at, uint4 colour) {
     constant Descriptor *format = descriptor(image);
     if (level != 0 && (uint)level >= format->level_count) return;
-    uint4 fields = channels == REAL ? encode(image, as_float4(colour)) : saturated(image, colour);
+    uint4 fields = is_real(channels) ? encode(image, as_float4(colour)) : saturated(image, colour);
     if (!has_four_words(image)) fields &= format->stored;
     if (!has_wide_channels(image)) fields <<= format->shift;
 
