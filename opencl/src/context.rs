@@ -106,9 +106,9 @@ pub fn create(
 ) -> Result<Ref<Context>> {
     let settings = Settings::new(&properties)?;
     ensure(!devices.is_empty(), CL_INVALID_VALUE)?;
-    let gl = gl::Sharing::open(&settings).map_err(|gl::Fault(error, cause)| {
-        explain(on_error, cause);
-        error
+    let gl = gl::Sharing::open(&settings).map_err(|fault| {
+        explain(on_error, &fault.1);
+        gl::code(&fault)
     })?;
     Ok(Ref::new(Context {
         devices: device::distinct(&devices),

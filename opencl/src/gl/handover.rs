@@ -1,7 +1,5 @@
 //! Acquiring and releasing shared objects, and the order between the commands of the two APIs.
 
-use super::calls::{Fault, GL_TIMEOUT_IGNORED, Gl, Pointer, gl};
-use super::copy::{Direction, copy};
 use super::memory::Shared;
 use crate::boundary::{HostPointer, Ref};
 use crate::context::Context;
@@ -11,6 +9,7 @@ use crate::event::Event;
 use crate::memory::{Memory, Uses};
 use crate::queue::Queue;
 use opencl_sys::*;
+use rocclr::gl::{Direction, Gl, copy};
 use rocclr::{Access, Command, Operation, Place};
 
 pub fn acquire(queue: Ref<Queue>, objects: Vec<Ref<Memory>>, events: Events) -> Result<()> {
@@ -61,12 +60,12 @@ fn transfer(
     let job = move |gl: &Gl| {
         for (Shared { object, contents }, host) in parts {
             // SAFETY: the memory object has the size of the contents, and the command holds it.
-            unsafe { copy(gl, object, &contents, direction, host as Pointer) }?;
+            unsafe { copy(gl, object, &contents, direction, host as _) }?;
         }
-        gl!(gl.glFinish());
+        gl.finish();
         Ok(())
     };
-    let step = move || session.run(job).map_err(Fault::into_core);
+    let step = move || session.run(job).map_err(super::into_core);
     Ok(Command {
         buffers,
         ..Command::new(Operation::Host(Box::new(step)))
@@ -76,28 +75,22 @@ fn transfer(
 pub fn event_of_fence(context: Ref<Context>, fence: HostPointer) -> Result<Ref<Event>> {
     let session = super::sharing(&context)?.session.clone();
     if let Some(gl) = session.in_caller() {
-        gl!(gl.glFlush());
+        gl.flush();
     }
     // Once our context waits for the fence, the application may delete it.
-    let waiting = session.run(move |gl| {
-        let fence = fence.address().unwrap_or(0) as Pointer;
-        if gl!(gl.glIsSync(fence)) == 0 {
-            return Err(Fault::new(CL_INVALID_GL_OBJECT, "OpenGL has no such fence"));
-        }
-        gl!(gl.glWaitSync(fence, 0, GL_TIMEOUT_IGNORED));
-        Ok(())
-    });
-    waiting.map_err(|fault| fault.explained(&context))?;
+    let fence = fence.address().unwrap_or(0) as usize;
+    let waiting = session.run(move |gl| gl.wait_for(fence));
+    waiting.map_err(|fault| super::explained(fault, &context))?;
     let event = Event::of_gl_fence(context);
     let core = event.core.clone();
     let watch = move || {
         let passed = session.run(|gl| {
-            gl!(gl.glFinish());
+            gl.finish();
             Ok(())
         });
         // The application may end the process as soon as it sees the event.
         drop(session);
-        core.set(passed.map_err(Fault::into_core));
+        core.set(passed.map_err(super::into_core));
     };
     let thread = std::thread::Builder::new().name("clr-fence".into());
     thread

@@ -1,13 +1,13 @@
 //! Memory objects that stand for objects of OpenGL. Each has storage of its own.
 
-use super::calls::GL_TEXTURE_3D;
-use super::object::{Contents, Object, Target};
 use crate::boundary::{FromC, Out, Properties, Query, Ref};
 use crate::context::Context;
 use crate::error::{Error, INVALID_VALUE, Result, ensure};
 use crate::image::{self, Format, create::Request};
 use crate::memory::{self, Flags, Kind, Memory};
 use opencl_sys::*;
+use rocclr::gl::{Contents, Object, Target, Texels};
+use rocclr::image::Encoding;
 
 #[derive(Clone)]
 pub struct Shared {
@@ -23,19 +23,41 @@ impl Shared {
     }
 }
 
+/// The types of the image and of the object.
+fn types(target: Target) -> (cl_mem_object_type, cl_gl_object_type) {
+    match (target.dimensions, target.is_array) {
+        _ if target.is_buffer() => (CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_GL_OBJECT_TEXTURE_BUFFER),
+        (1, false) => (CL_MEM_OBJECT_IMAGE1D, CL_GL_OBJECT_TEXTURE1D),
+        (1, true) => (CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_GL_OBJECT_TEXTURE1D_ARRAY),
+        (2, false) => (CL_MEM_OBJECT_IMAGE2D, CL_GL_OBJECT_TEXTURE2D),
+        (2, true) => (CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_GL_OBJECT_TEXTURE2D_ARRAY),
+        _ => (CL_MEM_OBJECT_IMAGE3D, CL_GL_OBJECT_TEXTURE3D),
+    }
+}
+
+fn format(texels: Texels) -> Format {
+    let (order, encoding) = match (texels.channels, texels.encoding) {
+        (_, Encoding::Srgb) => (CL_sRGBA, Encoding::Unorm),
+        (1, encoding) => (CL_R, encoding),
+        (2, encoding) => (CL_RG, encoding),
+        (_, encoding) => (CL_RGBA, encoding),
+    };
+    Format::of(order, encoding, texels.bits)
+}
+
 fn share(context: Ref<Context>, flags: cl_mem_flags, object: Object) -> Result<Ref<Memory>> {
     let session = &super::sharing(&context)?.session;
     let accesses = [0, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE];
     ensure(accesses.contains(&flags), CL_INVALID_VALUE)?;
     session.finish_caller();
     let contents = session.run(move |gl| object.describe(gl));
-    let contents = contents.map_err(|fault| fault.explained(&context))?;
+    let contents = contents.map_err(|fault| super::explained(fault, &context))?;
     let kind = match object {
-        Object::Texture { target, .. } => target.image_type,
+        Object::Texture { target, .. } => types(target).0,
         _ => CL_MEM_OBJECT_IMAGE2D,
     };
     let memory = match contents.texels {
-        Some(texels) => new_image(context, flags, kind, texels.format, &contents),
+        Some(texels) => new_image(context, flags, kind, format(texels), &contents),
         None => new_buffer(context, flags, contents.bytes),
     }?;
     assert_eq!(memory.whole().len(), contents.bytes);
@@ -103,9 +125,8 @@ pub fn texture<const AXES: usize>(
 ) -> Result<Ref<Memory>> {
     super::sharing(&context)?;
     let target = Target::new(target).filter(|target| match AXES {
-        2 => target.object_type == CL_GL_OBJECT_TEXTURE2D,
-        3 => target.code == GL_TEXTURE_3D,
-        _ => true,
+        0 => true,
+        _ => target.dimensions == AXES && !target.is_array,
     });
     let target = target.ok_or(INVALID_VALUE)?;
     share(
@@ -128,7 +149,7 @@ pub fn object_info(
     kind.set(match object {
         Object::Buffer(_) => CL_GL_OBJECT_BUFFER,
         Object::Renderbuffer(_) => CL_GL_OBJECT_RENDERBUFFER,
-        Object::Texture { target, .. } => target.object_type,
+        Object::Texture { target, .. } => types(target).1,
     });
     name.set(object.name());
     Ok(())

@@ -1,27 +1,17 @@
 //! Sharing with OpenGL, by copying at each acquire and release.
 
-mod calls;
-mod copy;
-mod egl;
-mod formats;
-mod glx;
 mod handover;
 mod memory;
-mod object;
-mod session;
-
-pub use calls::Fault;
 
 use crate::area::{Area, V1};
-use crate::boundary::{NameVersion, Properties, Query, Ref, text};
+use crate::boundary::{NameVersion, Properties, Query};
 use crate::context::{Context, Settings};
-use crate::device::{self, Device};
+use crate::device;
 use crate::dispatch::TABLE;
 use crate::error::{Error, INVALID_VALUE, Result};
-use calls::{GL_RENDERER, gl};
 use opencl_sys::*;
 use parking_lot::Mutex;
-use session::{Session, Source};
+use rocclr::gl::{Fault, Problem, Session, Source};
 use std::sync::Arc;
 
 pub const AREA: Area = Area {
@@ -78,12 +68,12 @@ impl Sharing {
         let source = match (egl, glx, wgl | cgl) {
             (_, _, 1..) | (1.., 1.., _) => {
                 let cause = "sharing with OpenGL takes one display, of either EGL or GLX";
-                return Err(Fault::new(CL_INVALID_OPERATION, cause));
+                return Err(Fault::new(Problem::Operation, cause));
             }
             _ if context == 0 => return Ok(None),
             (0, 0, _) => {
                 let cause = "the OpenGL context comes without its display";
-                return Err(Fault::new(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, cause));
+                return Err(Fault::new(Problem::Context, cause));
             }
             (_, 0, _) => Source::Egl(egl, context),
             _ => Source::Glx(glx, context),
@@ -114,15 +104,24 @@ fn sharing(context: &Context) -> Result<&Sharing> {
     context.gl.as_ref().ok_or(Error(CL_INVALID_CONTEXT))
 }
 
-impl Fault {
-    fn explained(self, context: &Context) -> Error {
-        context.explain(self.1);
-        self.0
-    }
+pub fn code(fault: &Fault) -> Error {
+    Error(match fault.0 {
+        Problem::Context => CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
+        Problem::Object => CL_INVALID_GL_OBJECT,
+        Problem::Level => CL_INVALID_MIP_LEVEL,
+        Problem::Format => CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+        Problem::Operation => CL_INVALID_OPERATION,
+        Problem::Resources => CL_OUT_OF_HOST_MEMORY,
+    })
+}
 
-    fn into_core(self) -> rocclr::Error {
-        rocclr::Error::System(self.1)
-    }
+fn explained(fault: Fault, context: &Context) -> Error {
+    context.explain(&fault.1);
+    code(&fault)
+}
+
+fn into_core(fault: Fault) -> rocclr::Error {
+    rocclr::Error::System(fault.1)
 }
 
 fn context_info(properties: Properties, name: cl_gl_context_info, query: Query) -> Result<()> {
@@ -130,20 +129,15 @@ fn context_info(properties: Properties, name: cl_gl_context_info, query: Query) 
         Error(CL_INVALID_PROPERTY) => INVALID_VALUE,
         other => other,
     })?;
-    let sharing = Sharing::open(&settings).map_err(|fault| fault.0)?;
+    let sharing = Sharing::open(&settings).map_err(|fault| code(&fault))?;
     let sharing = sharing.ok_or(Error(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR))?;
     let devices = device::of_type(CL_DEVICE_TYPE_ALL)?;
     match name {
         CL_DEVICES_FOR_GL_CONTEXT_KHR => query.answer(devices),
         CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR => {
-            let renderer = sharing.session.run(|gl| {
-                let name = gl!(gl.glGetString(GL_RENDERER));
-                // SAFETY: it is null, or a string that lives as long as the context.
-                Ok(unsafe { text(name) }.unwrap_or_default().to_vec())
-            });
-            let renderer = renderer.map_err(|fault| fault.0)?;
-            let renders = |it: &&Ref<Device>| renderer.starts_with(it.core.info().name.as_bytes());
-            let chosen = devices.iter().find(renders).or(devices.first());
+            let names = devices.iter().map(|device| &*device.core.info().name);
+            let renderer = sharing.session.renderer(names);
+            let chosen = devices.get(renderer.map_err(|fault| code(&fault))?.unwrap_or(0));
             query.answer(chosen.into_iter().collect::<Vec<_>>())
         }
         _ => Err(INVALID_VALUE),

@@ -1,6 +1,5 @@
 //! Images as kernel arguments.
 
-use super::descriptor;
 use crate::boundary::{Bytes, Object, Ref, Weak};
 use crate::context::Context;
 use crate::device::Device;
@@ -8,7 +7,8 @@ use crate::error::{Error, Result, ensure};
 use crate::kernel::arguments::{Argument, Late};
 use crate::memory::Memory;
 use opencl_sys::*;
-use rocclr::{Access, Address, Allocation, Command, MemoryKind, Param, Place, Transfer};
+use rocclr::image::{Descriptor, Level};
+use rocclr::{Access, Address, Command, Param, Place};
 use std::sync::Arc;
 
 struct Binding {
@@ -30,26 +30,26 @@ impl Late for Binding {
         if let Some(&(_, handle)) = handles.iter().find(|(own, _)| *own == device.core) {
             return Ok(handle);
         }
-        let names = [image.format.order, image.format.data_type];
-        let bytes = descriptor::image(&image.texel, names, &image.shape.levels, start);
-        let uploaded = upload(device.core, &bytes).map(|copy| {
-            let handle = copy.address() | descriptor::tag(&image.texel);
-            handles.push((device.core, handle));
-            memory.keep(copy);
-            handle
+        let levels = image.shape.levels.iter().map(|level| Level {
+            start: start + level.offset as Address,
+            size: level.size,
+            steps: level.steps,
+        });
+        let descriptor = Descriptor {
+            texel: image.texel,
+            names: [image.format.order, image.format.data_type],
+            levels: levels.collect(),
+            texture: None,
+        };
+        let uploaded = descriptor.upload(device.core).map(|copy| {
+            handles.push((device.core, copy.handle));
+            memory.keep(copy.memory);
+            copy.handle
         });
         // Reporting calls the application.
         drop(handles);
         uploaded.map_err(|error| memory.context.report(error))
     }
-}
-
-fn upload(device: &'static rocclr::Device, bytes: &[u8]) -> rocclr::Result<Arc<Allocation>> {
-    let copy = Allocation::new(device, bytes.len(), MemoryKind::Device)?;
-    let transfer = Transfer::linear(bytes.as_ptr() as Address, copy.address(), bytes.len(), true);
-    // SAFETY: both sides hold that many bytes.
-    unsafe { device.copy(&transfer) }?;
-    Ok(copy)
 }
 
 /// The object whose handle is the value of an argument.

@@ -6,11 +6,11 @@
 )]
 
 use super::shape::ImageKind;
-use super::texel::{Encoding, Field, Texel};
 use crate::boundary::{FromC, Listing, Ref};
 use crate::context::Context;
 use crate::error::{Error, INVALID_VALUE, Result, ensure};
 use opencl_sys::*;
+use rocclr::image::{Encoding, Field, Texel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Format {
@@ -49,6 +49,16 @@ fn plain(data_type: cl_channel_type) -> Option<(Encoding, u32)> {
 }
 
 impl Format {
+    /// The format whose channels are all alike. A type must exist for them.
+    pub fn of(order: cl_channel_order, encoding: Encoding, bits: u32) -> Self {
+        let mut types = CL_SNORM_INT8..=CL_FLOAT;
+        let data_type = types.find(|&it| plain(it) == Some((encoding, bits)));
+        Self {
+            order,
+            data_type: data_type.expect("OpenCL has the type"),
+        }
+    }
+
     /// The texel of this format in an image of `kind`.
     pub fn texel(self, kind: ImageKind) -> Result<Texel> {
         let texel = self.plain_texel().or_else(|| self.packed_texel());

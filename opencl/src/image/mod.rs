@@ -2,11 +2,9 @@
 
 mod argument;
 pub mod create;
-mod descriptor;
 mod format;
 mod sampler;
 mod shape;
-mod texel;
 pub mod transfer;
 
 pub use argument::argument;
@@ -20,9 +18,9 @@ use crate::memory::transfer::{READ, WRITE};
 use crate::memory::{Kind, Memory};
 use opencl_sys::*;
 use parking_lot::Mutex;
+use rocclr::image::Texel;
 use sampler::Sampler;
 use shape::Shape;
-use texel::Texel;
 
 /// Only the size of the argument block limits these, and every device has room for this many.
 const MAX_ARGUMENTS: u32 = 128;

@@ -1,12 +1,12 @@
 //! Sampler objects.
 
-use super::descriptor::{Addressing, Sampling};
 use crate::boundary::{Bytes, Properties, Query, Ref, object};
 use crate::context::Context;
 use crate::error::{INVALID_VALUE, Result, ensure};
 use crate::kernel::arguments::Argument;
 use opencl_sys::*;
 use rocclr::Param;
+use rocclr::image::{Addressing, Sampling};
 
 pub struct Sampler {
     context: Ref<Context>,
@@ -55,14 +55,14 @@ fn new(
     )?;
     let sampling = Sampling {
         normalized: normalized != Some(CL_FALSE.into()),
-        addressing: match addressing {
+        addressing: [match addressing {
             CL_ADDRESS_NONE => Addressing::Unspecified,
             CL_ADDRESS_CLAMP_TO_EDGE => Addressing::Edge,
             CL_ADDRESS_CLAMP => Addressing::Border,
             CL_ADDRESS_REPEAT => Addressing::Repeat,
             CL_ADDRESS_MIRRORED_REPEAT => Addressing::Mirror,
             _ => return Err(INVALID_VALUE),
-        },
+        }; 3],
         blends_texels: is_linear(filter)?,
         blends_levels: is_linear(mip_filter)?,
         detail,

@@ -3,6 +3,7 @@
 mod selection;
 
 pub use rocclr_core::*;
+pub use {rocclr_gl as gl, rocclr_image as image};
 
 use selection::Selection;
 use std::sync::OnceLock;

@@ -1,8 +1,11 @@
 //! Describes the objects of OpenGL.
 
-use super::calls::*;
-use super::formats::{self, Texels};
-use opencl_sys::*;
+use crate::calls::*;
+use crate::formats::{self, Texels};
+use crate::{Fault, Problem};
+use std::ops::RangeInclusive;
+
+const FACES: RangeInclusive<u32> = GL_TEXTURE_CUBE_MAP_POSITIVE_X..=GL_TEXTURE_CUBE_MAP_NEGATIVE_Z;
 
 /// What the application names.
 #[derive(Clone, Copy)]
@@ -23,38 +26,44 @@ pub struct Target {
     /// Names the image.
     pub code: u32,
     /// Names the texture. It differs for the faces of a cube map.
-    pub binding: u32,
-    pub object_type: cl_gl_object_type,
-    pub image_type: cl_mem_object_type,
-    /// The dimensions, and one more for an array.
-    pub axes: usize,
-    dimensions: usize,
+    pub(crate) binding: u32,
+    pub dimensions: usize,
+    pub is_array: bool,
 }
 
 impl Target {
     pub fn new(code: u32) -> Option<Self> {
-        let is_face =
-            (GL_TEXTURE_CUBE_MAP_POSITIVE_X..=GL_TEXTURE_CUBE_MAP_NEGATIVE_Z).contains(&code);
-        let (object_type, image_type, dimensions) = match code {
-            GL_TEXTURE_1D => (CL_GL_OBJECT_TEXTURE1D, CL_MEM_OBJECT_IMAGE1D, 1),
-            GL_TEXTURE_1D_ARRAY => (CL_GL_OBJECT_TEXTURE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_ARRAY, 1),
-            GL_TEXTURE_BUFFER => (CL_GL_OBJECT_TEXTURE_BUFFER, CL_MEM_OBJECT_IMAGE1D_BUFFER, 1),
-            GL_TEXTURE_2D_ARRAY => (CL_GL_OBJECT_TEXTURE2D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY, 2),
-            GL_TEXTURE_3D => (CL_GL_OBJECT_TEXTURE3D, CL_MEM_OBJECT_IMAGE3D, 3),
-            _ if is_face || matches!(code, GL_TEXTURE_2D | GL_TEXTURE_RECTANGLE) => {
-                (CL_GL_OBJECT_TEXTURE2D, CL_MEM_OBJECT_IMAGE2D, 2)
-            }
+        let is_face = FACES.contains(&code);
+        let dimensions = match code {
+            GL_TEXTURE_1D | GL_TEXTURE_1D_ARRAY | GL_TEXTURE_BUFFER => 1,
+            GL_TEXTURE_2D | GL_TEXTURE_2D_ARRAY | GL_TEXTURE_RECTANGLE => 2,
+            GL_TEXTURE_3D => 3,
+            _ if is_face => 2,
             _ => return None,
         };
-        let is_array = matches!(code, GL_TEXTURE_1D_ARRAY | GL_TEXTURE_2D_ARRAY);
         Some(Self {
             code,
             binding: if is_face { GL_TEXTURE_CUBE_MAP } else { code },
-            object_type,
-            image_type,
-            axes: dimensions + usize::from(is_array),
             dimensions,
+            is_array: matches!(code, GL_TEXTURE_1D_ARRAY | GL_TEXTURE_2D_ARRAY),
         })
+    }
+
+    /// Like [`Self::new`], but a cube map gives its six faces.
+    pub fn all_of(code: u32) -> Vec<Self> {
+        match code {
+            GL_TEXTURE_CUBE_MAP => FACES.filter_map(Self::new).collect(),
+            _ => Self::new(code).into_iter().collect(),
+        }
+    }
+
+    /// The dimensions, and one more for an array.
+    pub fn axes(self) -> usize {
+        self.dimensions + usize::from(self.is_array)
+    }
+
+    pub fn is_buffer(self) -> bool {
+        self.code == GL_TEXTURE_BUFFER
     }
 }
 
@@ -71,7 +80,7 @@ pub enum Store {
 /// What an object holds at some time.
 #[derive(Clone, PartialEq)]
 pub struct Contents {
-    pub store: Store,
+    pub(crate) store: Store,
     /// `None` for a buffer, whose elements are bytes.
     pub texels: Option<Texels>,
     /// The size of each level. They are packed one after another.
@@ -91,7 +100,7 @@ impl Contents {
 }
 
 pub fn bytes(texels: Texels, size: [i32; 3]) -> usize {
-    texels.size * size.iter().map(|&side| side as usize).product::<usize>()
+    texels.size() * size.iter().map(|&side| side as usize).product::<usize>()
 }
 
 impl Object {
@@ -101,7 +110,11 @@ impl Object {
     }
 
     /// Binds the object while `job` runs. Afterwards our context does not keep it alive.
-    pub fn bound<T>(self, gl: &Gl, job: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    pub(crate) fn bound<T>(
+        self,
+        gl: &Gl,
+        job: impl FnOnce() -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let (exists, bind, target) = match self {
             Self::Buffer(_) => (gl.glIsBuffer, gl.glBindBuffer, GL_COPY_WRITE_BUFFER),
             Self::Renderbuffer(_) => (gl.glIsRenderbuffer, gl.glBindRenderbuffer, GL_RENDERBUFFER),
@@ -115,21 +128,21 @@ impl Object {
             }
         };
         if self.name() == 0 || !bind(self.name()) {
-            return Err(self.fault(CL_INVALID_GL_OBJECT, "does not exist as that kind"));
+            return Err(self.fault(Problem::Object, "does not exist as that kind"));
         }
         let outcome = job();
         bind(0);
         outcome
     }
 
-    pub fn fault(self, code: cl_int, predicate: &str) -> Fault {
+    pub(crate) fn fault(self, problem: Problem, predicate: &str) -> Fault {
         let kind = match self {
             Self::Buffer(_) => "buffer",
             Self::Renderbuffer(_) => "renderbuffer",
             Self::Texture { .. } => "texture",
         };
         let name = self.name();
-        Fault::new(code, format!("OpenGL's {kind} {name} {predicate}"))
+        Fault::new(problem, format!("OpenGL's {kind} {name} {predicate}"))
     }
 
     pub fn describe(self, gl: &Gl) -> Result<Contents, Fault> {
@@ -151,14 +164,14 @@ impl Object {
     }
 
     fn check_stored(self, is_stored: bool) -> Result<(), Fault> {
-        let fault = || self.fault(CL_INVALID_GL_OBJECT, "has no storage there");
+        let fault = || self.fault(Problem::Object, "has no storage there");
         is_stored.then_some(()).ok_or_else(fault)
     }
 
     fn texels(self, internal: i32, red_bits: i32) -> Result<Texels, Fault> {
         formats::texels(internal as u32, red_bits).ok_or_else(|| {
-            let predicate = format!("has the format {internal:#x}, which OpenCL lacks");
-            self.fault(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, &predicate)
+            let predicate = format!("has the format {internal:#x}, which kernels cannot use");
+            self.fault(Problem::Format, &predicate)
         })
     }
 
@@ -171,7 +184,7 @@ impl Object {
         let size = [ask(GL_RENDERBUFFER_WIDTH), ask(GL_RENDERBUFFER_HEIGHT), 1];
         self.check_stored(!size.contains(&0))?;
         if ask(GL_RENDERBUFFER_SAMPLES) > 0 {
-            return Err(self.fault(CL_INVALID_OPERATION, "is multisampled"));
+            return Err(self.fault(Problem::Operation, "is multisampled"));
         }
         let internal = ask(GL_RENDERBUFFER_INTERNAL_FORMAT);
         let texels = self.texels(internal, ask(GL_RENDERBUFFER_RED_SIZE))?;
@@ -187,7 +200,7 @@ impl Object {
         };
         let size = |level| {
             let sides = [GL_TEXTURE_WIDTH, GL_TEXTURE_HEIGHT, GL_TEXTURE_DEPTH];
-            std::array::from_fn(|axis| match axis < target.axes {
+            std::array::from_fn(|axis| match axis < target.axes() {
                 true => ask(level, sides[axis]),
                 false => 1,
             })
@@ -206,7 +219,7 @@ impl Object {
         let possible = base..=last.min(base + longest.ilog2() as i32);
         let first = if level < 0 { base } else { level };
         if !possible.contains(&first) || level < 0 && target.code == GL_TEXTURE_BUFFER {
-            return Err(self.fault(CL_INVALID_MIP_LEVEL, &format!("has no level {level}")));
+            return Err(self.fault(Problem::Level, &format!("has no level {level}")));
         }
         let mut levels = vec![size(first)];
         self.check_stored(!levels[0].contains(&0))?;
@@ -228,7 +241,7 @@ impl Object {
                 ask(0, GL_TEXTURE_BUFFER_OFFSET) as usize,
             ),
             _ if ask(first, GL_TEXTURE_BORDER) != 0 => {
-                return Err(self.fault(CL_INVALID_OPERATION, "has a border"));
+                return Err(self.fault(Problem::Operation, "has a border"));
             }
             _ => Store::Levels(first),
         };

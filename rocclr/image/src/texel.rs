@@ -1,4 +1,4 @@
-//! How a colour is stored in a texel. Nothing here is particular to OpenCL.
+//! How a colour is stored in a texel.
 
 /// What the bits of a channel mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,22 @@ pub struct Texel {
 }
 
 impl Texel {
+    /// `count` channels of `width` bits each, from red on.
+    pub fn plain(encoding: Encoding, width: u32, count: u32) -> Self {
+        let field = |channel| match channel < count {
+            true => Field {
+                offset: channel * width,
+                width,
+            },
+            false => Field::default(),
+        };
+        Self {
+            size: (count * width / 8) as usize,
+            encoding,
+            fields: [0, 1, 2, 3].map(field),
+        }
+    }
+
     /// The bits in the widest channel.
     pub fn width(&self) -> u32 {
         self.fields

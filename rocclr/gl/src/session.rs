@@ -3,10 +3,11 @@
 //! All our calls go through it. So they are serialised, may be asked for by any thread, and change
 //! nothing in the application's contexts.
 
-use super::calls::*;
-use super::{egl, glx};
-use opencl_sys::*;
+use crate::calls::*;
+use crate::{Fault, Problem};
+use crate::{egl, glx};
 use parking_lot::{Mutex, RwLock};
+use std::ffi::CStr;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Once};
 use std::thread::JoinHandle;
@@ -19,10 +20,21 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(5);
 static EXITING: RwLock<bool> = RwLock::new(false);
 
 /// The application's display and context.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Egl(usize, usize),
     Glx(usize, usize),
+}
+
+impl Source {
+    /// The calling thread's. It loads no library that the application has not.
+    pub fn current() -> Option<Self> {
+        let made = |found: Option<(Pointer, Pointer)>, kind: fn(usize, usize) -> Self| {
+            let (display, context) = found.filter(|(_, context)| !context.is_null())?;
+            Some(kind(display as usize, context as usize))
+        };
+        made(egl::current(), Self::Egl).or_else(|| made(glx::current(), Self::Glx))
+    }
 }
 
 /// Our context, which is current on the thread that made it.
@@ -88,7 +100,7 @@ impl Session {
             }
             destroy();
         };
-        let no_thread = || Fault::new(CL_OUT_OF_HOST_MEMORY, "cannot run a thread for OpenGL");
+        let no_thread = || Fault::new(Problem::Resources, "cannot run a thread for OpenGL");
         let thread = std::thread::Builder::new()
             .name("clr-opengl".into())
             .stack_size(8 << 20);
@@ -126,7 +138,7 @@ impl Session {
             Some((jobs, _)) => drop(jobs.send(job)),
             None => drop(job),
         }
-        let closed = || Fault::new(CL_INVALID_OPERATION, "OpenGL's display has been closed");
+        let closed = || Fault::new(Problem::Operation, "OpenGL's display has been closed");
         outcome.recv().unwrap_or_else(|_| Err(closed()))
     }
 
@@ -140,8 +152,34 @@ impl Session {
     /// Makes what the calling thread has done with OpenGL visible to our context.
     pub fn finish_caller(&self) {
         if let Some(gl) = self.in_caller() {
-            gl!(gl.glFinish());
+            gl.finish();
         }
+    }
+
+    /// Whether the calling thread's context is in our share group. Its address does not tell, since
+    /// a later context may have that of a destroyed one.
+    pub fn shares_with_caller(&self) -> bool {
+        self.in_caller().is_some_and(|gl| {
+            let fence = gl!(gl.glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)) as usize;
+            gl.finish();
+            let seen = self.run(move |gl| Ok(gl!(gl.glIsSync(fence as Pointer)) != 0));
+            gl!(gl.glDeleteSync(fence as Pointer));
+            seen.unwrap_or(false)
+        })
+    }
+
+    /// The place among `names` of the device that renders.
+    pub fn renderer<'a>(
+        &self,
+        mut names: impl Iterator<Item = &'a str>,
+    ) -> Result<Option<usize>, Fault> {
+        let renderer = self.run(|gl| {
+            let name = gl!(gl.glGetString(GL_RENDERER));
+            // SAFETY: it is null, or a string that lives as long as the context.
+            Ok((!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_bytes().to_vec()))
+        })?;
+        Ok(renderer
+            .and_then(|renderer| names.position(|name| renderer.starts_with(name.as_bytes()))))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Joins a share group through EGL.
 
-use super::calls::{Fault, Gl, Pointer, functions, library};
-use super::session::Binding;
-use opencl_sys::*;
+use crate::calls::{Gl, Pointer, functions, is_loaded, library};
+use crate::session::Binding;
+use crate::{Fault, Problem};
 use std::ffi::c_char;
 use std::ptr::null_mut;
 
@@ -28,6 +28,7 @@ functions!(Egl {
     eglCreateContext(Pointer, Pointer, Pointer, *const i32) -> Pointer;
     eglDestroyContext(Pointer, Pointer) -> u32;
     eglGetCurrentContext() -> Pointer;
+    eglGetCurrentDisplay() -> Pointer;
     eglGetError() -> i32;
     eglGetProcAddress(*const c_char) -> Pointer;
     eglMakeCurrent(Pointer, Pointer, Pointer, Pointer) -> u32;
@@ -35,15 +36,27 @@ functions!(Egl {
     eglReleaseThread() -> u32;
 });
 
+const LIBRARY: &str = "libEGL.so.1";
+
+/// The calling thread's display and context.
+pub fn current() -> Option<(Pointer, Pointer)> {
+    let find = is_loaded(LIBRARY).then(|| library(LIBRARY))?.ok()?;
+    // SAFETY: the table has the library's own names, and the functions have no preconditions.
+    unsafe {
+        let egl = Egl::load(find).ok()?;
+        Some(((egl.eglGetCurrentDisplay)(), (egl.eglGetCurrentContext)()))
+    }
+}
+
 /// Our context is always one of desktop OpenGL, because OpenGL ES cannot read textures back.
 pub fn bind(display: Pointer, shared: Pointer) -> Result<Binding, Fault> {
     // SAFETY: EGL checks its handles, the lists end with `EGL_NONE`, and the results have room.
     unsafe {
-        let egl = Egl::load(library("libEGL.so.1")?)?;
+        let egl = Egl::load(library(LIBRARY)?)?;
         let (mut id, mut config, mut count) = (0, null_mut(), 0);
         if (egl.eglQueryContext)(display, shared, EGL_CONFIG_ID, &mut id) == 0 {
             let cause = "the EGL display has no such context";
-            return Err(Fault::new(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, cause));
+            return Err(Fault::new(Problem::Context, cause));
         }
         let gl = Gl::load(|name| (egl.eglGetProcAddress)(name.as_ptr()))?;
         let wanted = [EGL_CONFIG_ID, id, EGL_NONE];
@@ -63,7 +76,7 @@ pub fn bind(display: Pointer, shared: Pointer) -> Result<Binding, Fault> {
             let code = (egl.eglGetError)();
             destroy();
             let cause = format!("EGL made no OpenGL context in that share group: error {code:#x}");
-            return Err(Fault::new(CL_INVALID_OPERATION, cause));
+            return Err(Fault::new(Problem::Operation, cause));
         }
         Ok(Binding {
             gl,

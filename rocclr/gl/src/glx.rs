@@ -3,9 +3,9 @@
 //! Contexts can share only over one connection, so the application's display is used, but only to
 //! make and to destroy our context.
 
-use super::calls::{Fault, Gl, Pointer, functions, library};
-use super::session::{Binding, Worker};
-use opencl_sys::*;
+use crate::calls::{Gl, Pointer, functions, is_loaded, library};
+use crate::session::{Binding, Worker};
+use crate::{Fault, Problem};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_ulong};
@@ -37,6 +37,8 @@ functions!(Xlib {
 });
 
 functions!(Lookup {
+    glXGetCurrentContext() -> Pointer;
+    glXGetCurrentDisplay() -> Pointer;
     glXGetProcAddressARB(*const c_char) -> Pointer;
 });
 
@@ -55,6 +57,17 @@ static WORKERS: Mutex<BTreeMap<usize, Vec<Weak<Worker>>>> = Mutex::new(BTreeMap:
 fn xlib() -> Result<Xlib, Fault> {
     // SAFETY: the table has the library's own names.
     unsafe { Xlib::load(library("libX11.so.6")?) }
+}
+
+/// The calling thread's display and context.
+pub fn current() -> Option<(Pointer, Pointer)> {
+    let mut names = ["libGLX.so.0", "libGL.so.1"].into_iter();
+    let find = library(names.find(|name| is_loaded(name))?).ok()?;
+    // SAFETY: the table has the library's own names, and the functions have no preconditions.
+    unsafe {
+        let glx = Lookup::load(find).ok()?;
+        Some(((glx.glXGetCurrentDisplay)(), (glx.glXGetCurrentContext)()))
+    }
 }
 
 /// # Safety
@@ -88,7 +101,7 @@ unsafe fn join(x: &Xlib, display: Pointer, shared: Pointer) -> Result<Binding, F
         let (mut screen, mut count) = (0, 0);
         if (glx.glXQueryContext)(display, shared, GLX_SCREEN, &mut screen) != 0 {
             let cause = "the X display has no such context";
-            return Err(Fault::new(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, cause));
+            return Err(Fault::new(Problem::Context, cause));
         }
         let configs = (glx.glXChooseFBConfig)(display, screen, &0, &mut count);
         let config = configs.as_ref().copied();
@@ -105,7 +118,7 @@ unsafe fn join(x: &Xlib, display: Pointer, shared: Pointer) -> Result<Binding, F
         if context.is_none_or(|context| (glx.glXMakeContextCurrent)(display, 0, 0, context) == 0) {
             destroy();
             let cause = "GLX made no direct context in that share group";
-            return Err(Fault::new(CL_INVALID_OPERATION, cause));
+            return Err(Fault::new(Problem::Operation, cause));
         }
         Ok(Binding {
             gl,
@@ -115,7 +128,7 @@ unsafe fn join(x: &Xlib, display: Pointer, shared: Pointer) -> Result<Binding, F
     }
 }
 
-/// An OpenCL context may outlive the display, because commands hold it or it is released late.
+/// A session may outlive the display, because commands hold it or it is released late.
 ///
 /// # Safety
 /// The display is open.

@@ -1,9 +1,9 @@
 //! Moves the contents of OpenGL's objects to host memory and back.
 
-use super::calls::*;
-use super::formats::Texels;
-use super::object::{self, Contents, Object, Store, Target};
-use opencl_sys::*;
+use crate::calls::*;
+use crate::formats::Texels;
+use crate::object::{self, Contents, Object, Store, Target};
+use crate::{Fault, Problem};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -23,7 +23,7 @@ pub unsafe fn copy(
     // OpenGL goes by the size that the object has now.
     if object.describe(gl)? != *contents {
         let predicate = "has been given new storage since it was shared";
-        return Err(object.fault(CL_INVALID_GL_OBJECT, predicate));
+        return Err(object.fault(Problem::Object, predicate));
     }
     let holder = match contents.store {
         Store::Buffer(name, _) => Object::Buffer(name),
@@ -48,7 +48,7 @@ pub unsafe fn copy(
             0 => Ok(()),
             code => {
                 let predicate = format!("could not be copied, as when mapped: error {code:#x}");
-                Err(object.fault(CL_INVALID_OPERATION, &predicate))
+                Err(object.fault(Problem::Operation, &predicate))
             }
         }
     })
@@ -80,7 +80,7 @@ fn texture(
     host: Pointer,
 ) {
     let (code, layout, ty) = (target.code, texels.layout, texels.component);
-    match (direction, target.axes) {
+    match (direction, target.axes()) {
         (Direction::FromGl, _) => gl!(gl.glGetTexImage(code, level, layout, ty, host)),
         (_, 1) => gl!(gl.glTexSubImage1D(code, level, 0, x, layout, ty, host)),
         (_, 2) => gl!(gl.glTexSubImage2D(code, level, 0, 0, x, y, layout, ty, host)),

@@ -1,33 +1,29 @@
 //! The part of OpenGL that is used, and how foreign functions are looked up.
 
-use crate::error::Error;
+use crate::{Fault, Problem};
 use libloading::Library;
-use opencl_sys::CL_INVALID_OPERATION;
 use std::ffi::{CStr, c_void};
 
 pub type Pointer = *mut c_void;
-
-/// A failure, with its cause.
-#[derive(Clone)]
-pub struct Fault(pub Error, pub String);
-
-impl Fault {
-    pub fn new(code: i32, cause: impl Into<String>) -> Self {
-        Self(Error(code), cause.into())
-    }
-}
 
 /// Loads a library for good, since drivers do not bear being unloaded. The result finds its symbols.
 pub fn library(name: &str) -> Result<impl Fn(&CStr) -> Pointer + use<>, Fault> {
     // SAFETY: it is a system library that the application uses too.
     let library = unsafe { Library::new(name) };
-    let library = library.map_err(|error| Fault::new(CL_INVALID_OPERATION, error.to_string()))?;
+    let library = library.map_err(|error| Fault::new(Problem::Operation, error.to_string()))?;
     let library = std::mem::ManuallyDrop::new(library);
     Ok(move |symbol: &CStr| {
         // SAFETY: only the address is taken.
         let found = unsafe { library.get::<Pointer>(symbol.to_bytes_with_nul()) };
         found.map_or(std::ptr::null_mut(), |address| *address)
     })
+}
+
+/// Whether the application has loaded a library.
+pub fn is_loaded(name: &str) -> bool {
+    let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
+    // SAFETY: nothing new is loaded, so no code runs.
+    unsafe { libloading::os::unix::Library::open(Some(name), flags) }.is_ok()
 }
 
 /// Declares a table of C functions, whose fields have their names.
@@ -46,7 +42,7 @@ macro_rules! functions {
                 let find = |name: &str| {
                     let address = std::ffi::CString::new(name).ok().map(|name| find(&name));
                     address.filter(|address| !address.is_null()).ok_or_else(|| {
-                        Fault::new(opencl_sys::CL_INVALID_OPERATION, format!("{name} is missing"))
+                        Fault::new(Problem::Operation, format!("{name} is missing"))
                     })
                 };
                 // SAFETY: passed on from the caller.
@@ -76,8 +72,10 @@ functions!(Gl {
     glCopyBufferSubData(u32, u32, usize, usize, usize);
     glDeleteBuffers(i32, *const u32);
     glDeleteFramebuffers(i32, *const u32);
+    glDeleteSync(Pointer);
     glDeleteTextures(i32, *const u32);
     glDisable(u32);
+    glFenceSync(u32, u32) -> Pointer;
     glFinish();
     glFlush();
     glFramebufferRenderbuffer(u32, u32, u32, u32);
@@ -115,6 +113,26 @@ macro_rules! gl {
 }
 pub(crate) use gl;
 
+impl Gl {
+    /// Waits for the commands of the calling thread's context.
+    pub fn finish(&self) {
+        gl!(self.glFinish());
+    }
+
+    pub fn flush(&self) {
+        gl!(self.glFlush());
+    }
+
+    /// Makes the context's later commands wait for a fence.
+    pub fn wait_for(&self, fence: usize) -> Result<(), Fault> {
+        if gl!(self.glIsSync(fence as Pointer)) == 0 {
+            return Err(Fault::new(Problem::Object, "OpenGL has no such fence"));
+        }
+        gl!(self.glWaitSync(fence as Pointer, 0, GL_TIMEOUT_IGNORED));
+        Ok(())
+    }
+}
+
 pub const GL_BUFFER_SIZE: u32 = 0x8764;
 pub const GL_CLAMP_READ_COLOR: u32 = 0x891C;
 pub const GL_COLOR_ATTACHMENT0: u32 = 0x8CE0;
@@ -134,6 +152,7 @@ pub const GL_RENDERBUFFER_SAMPLES: u32 = 0x8CAB;
 pub const GL_RENDERBUFFER_WIDTH: u32 = 0x8D42;
 pub const GL_RENDERER: u32 = 0x1F01;
 pub const GL_STREAM_COPY: u32 = 0x88E2;
+pub const GL_SYNC_GPU_COMMANDS_COMPLETE: u32 = 0x9117;
 pub const GL_TEXTURE_1D: u32 = 0xDE0;
 pub const GL_TEXTURE_1D_ARRAY: u32 = 0x8C18;
 pub const GL_TEXTURE_2D: u32 = 0xDE1;
