@@ -1,0 +1,122 @@
+//! The device's copy of an object of OpenGL.
+
+use crate::array::{Array, ArrayId, Format, Kind, Shape};
+use crate::boundary::Pointer;
+use crate::context::Context;
+use crate::error::{Code, Result};
+use crate::memory::allocation;
+use crate::memory::ranges::{self, Block, Owner};
+use rocclr::gl::{self, Contents, Direction, Object, Session, Texels};
+use rocclr::image::Encoding;
+use rocclr::{Address, Allocation, DeviceKind, MemoryKind, Transfer};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub struct Storage {
+    context: &'static Context,
+    /// They lie one after another.
+    parts: Vec<(Object, Contents)>,
+    memory: Arc<Allocation>,
+    /// Those that the application has asked for, by layer and level.
+    arrays: BTreeMap<[usize; 2], Arc<Array>>,
+}
+
+impl Storage {
+    pub fn new(context: &'static Context, parts: Vec<(Object, Contents)>) -> Result<Self> {
+        let size = parts.iter().map(|(_, contents)| contents.bytes).sum();
+        let memory = allocation::obtain(context, size, MemoryKind::Device)?;
+        let (address, owner) = (memory.address(), Owner::Lent(memory.clone()));
+        ranges::insert(Block { address, size, context, flags: 0, owner });
+        Ok(Self { context, parts, memory, arrays: BTreeMap::new() })
+    }
+
+    pub fn holds(&self, parts: &[(Object, Contents)]) -> bool {
+        self.parts.iter().zip(parts).all(|(own, other)| own.1 == other.1)
+    }
+
+    pub fn copy(&self, session: &Session, direction: Direction) -> Result<()> {
+        let (device, size) = (self.context.device, self.memory.size());
+        let is_direct = device.info().kind == DeviceKind::Cpu;
+        let mut staging = vec![0u8; if is_direct { 0 } else { size }];
+        let (own, parts) = (self.memory.address(), self.parts.clone());
+        let host = if is_direct { own } else { staging.as_mut_ptr() as Address };
+        let stage = |from, to| match is_direct {
+            true => Ok(()),
+            // SAFETY: both sides hold `size` bytes.
+            false => unsafe { device.copy(&Transfer::linear(from, to, size, true)) },
+        };
+        if direction == Direction::ToGl {
+            stage(own, host)?;
+        }
+        session.run(move |gl| {
+            let mut place = host;
+            for (object, contents) in &parts {
+                // SAFETY: the host's memory has room for all parts, and `run` waits for this.
+                unsafe { gl::copy(gl, *object, contents, direction, place as _) }?;
+                place += contents.bytes as Address;
+            }
+            gl.finish();
+            Ok(())
+        })?;
+        if direction == Direction::FromGl {
+            stage(host, own)?;
+        }
+        Ok(())
+    }
+
+    /// The start and size of a buffer.
+    pub fn range(&self) -> Result<(Pointer, usize)> {
+        match self.parts[0].0 {
+            Object::Buffer(_) => Ok((Pointer(self.memory.address()), self.memory.size())),
+            _ => Err(Code::NotMappedAsPointer),
+        }
+    }
+
+    /// One level of one layer or face of an image.
+    pub fn array(&mut self, index: usize, level: usize) -> Result<ArrayId> {
+        if let Some(array) = self.arrays.get(&[index, level]) {
+            return Ok(array.id());
+        }
+        let (shape, offset) = self.locate(index, level)?;
+        let address = self.memory.address() + offset as Address;
+        let array = Array::over(self.context, shape, address, self.memory.clone())?;
+        Ok(self.arrays.entry([index, level]).or_insert(array).id())
+    }
+
+    fn locate(&self, index: usize, level: usize) -> Result<(Shape, usize)> {
+        let missing = || Code::InvalidValue.because(format_args!("the image has no layer {index} at level {level}"));
+        let format = format(self.parts[0].1.texels.ok_or(Code::NotMappedAsArray)?);
+        let (dimensions, is_array) = match self.parts[0].0 {
+            Object::Texture { target, .. } => (target.dimensions, target.is_array),
+            _ => (2, false),
+        };
+        let (face, layer) = if is_array { (0, index) } else { (index, 0) };
+        let (_, contents) = self.parts.get(face).ok_or_else(missing)?;
+        let mut extent = contents.levels.get(level).ok_or_else(missing)?.map(|side| side as usize);
+        if is_array && layer >= extent[dimensions] {
+            return Err(missing());
+        }
+        extent[dimensions..].fill(0);
+        let shape = Shape { format, extent, flags: 0 };
+        let faces = self.parts[..face].iter().map(|(_, contents)| contents.bytes);
+        let texels = |size: &[i32; 3]| size.iter().map(|&side| side as usize).product::<usize>();
+        let levels = contents.levels[..level].iter().map(|size| texels(size) * format.size());
+        Ok((shape, faces.chain(levels).sum::<usize>() + layer * shape.bytes()))
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        self.arrays.values().for_each(|array| array.retire());
+        ranges::remove(Pointer(self.memory.address()));
+    }
+}
+
+fn format(Texels { encoding, bits, channels, .. }: Texels) -> Format {
+    let kind = match encoding {
+        Encoding::Signed | Encoding::Snorm => Kind::Signed,
+        Encoding::Unsigned | Encoding::Unorm | Encoding::Srgb => Kind::Unsigned,
+        Encoding::Float | Encoding::Half => Kind::Float,
+    };
+    Format { kind, bits, channels }
+}
