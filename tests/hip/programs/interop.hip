@@ -1,0 +1,200 @@
+// Sharing with OpenGL, over GLX if there is a DISPLAY and otherwise over EGL, and external memory.
+#include "texture_fixtures.h"
+
+#include <hip/hip_gl_interop.h>
+
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/gl.h>
+#include <GL/glx.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Gives the thread a new context, which shares with no other.
+static void enter_gl() {
+    if (std::getenv("DISPLAY")) {
+        static Display* display = (XInitThreads(), XOpenDisplay(nullptr));
+        int none = None, count;
+        auto create = PFNGLXCREATECONTEXTATTRIBSARBPROC(glXGetProcAddress((const GLubyte*)"glXCreateContextAttribsARB"));
+        EXPECT(glXMakeContextCurrent(display, None, None, create(display, *glXChooseFBConfig(display, 0, &none, &count), nullptr, True, &none)));
+    } else {
+        EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
+        EXPECT(eglInitialize(display, nullptr, nullptr) && eglBindAPI(EGL_OPENGL_API));
+        EXPECT(eglMakeCurrent(display, nullptr, nullptr, eglCreateContext(display, EGL_NO_CONFIG_KHR, nullptr, nullptr)));
+    }
+}
+
+__global__ void increment(int* values) { values[threadIdx.x]++; }
+
+static hipGraphicsResource_t shared_buffer(int value, unsigned flags) {
+    GLuint name;
+    glGenBuffers(1, &name);
+    glBindBuffer(GL_ARRAY_BUFFER, name);
+    glBufferData(GL_ARRAY_BUFFER, sizeof value, &value, GL_DYNAMIC_DRAW);
+    hipGraphicsResource_t made;
+    OK(hipGraphicsGLRegisterBuffer(&made, name, flags));
+    return made;
+}
+
+// Increments the bound buffer, and gives the last integer that OpenGL then has in it.
+static int incremented(hipGraphicsResource_t buffer, hipStream_t stream = nullptr) {
+    int *values, last;
+    size_t size;
+    OK(hipGraphicsMapResources(1, &buffer, stream));
+    OK(hipGraphicsResourceGetMappedPointer((void**)&values, &size, buffer));
+    increment<<<1, size / sizeof(int), 0, stream>>>(values);
+    OK(hipGraphicsUnmapResources(1, &buffer, stream));
+    glGetBufferSubData(GL_ARRAY_BUFFER, size - sizeof last, sizeof last, &last);
+    return last;
+}
+
+CASE(gl_buffers_go_back_and_forth) {
+    unsigned count = 0;
+    int device = -1;
+    GIVES(hipErrorInvalidGraphicsContext, hipGLGetDevices(&count, &device, 1, hipGLDeviceListAll));
+    enter_gl();
+    OK(hipGLGetDevices(&count, &device, 1, hipGLDeviceListAll));
+    EXPECT(count == 1 && device == 0);
+
+    hipStream_t stream;
+    OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    hipGraphicsResource_t buffer = shared_buffer(41, 0);
+    EXPECT_EQ(incremented(buffer, stream), 42);
+    int larger[] = {1, 2, 3};
+    glBufferData(GL_ARRAY_BUFFER, sizeof larger, larger, GL_DYNAMIC_DRAW);
+    EXPECT_EQ(incremented(buffer), 4);
+    EXPECT_EQ(incremented(shared_buffer(5, hipGraphicsRegisterFlagsReadOnly)), 5);
+    enter_gl();
+    EXPECT_EQ(incremented(shared_buffer(7, 0)), 8);
+}
+
+CASE(gl_resources_know_their_state) {
+    enter_gl();
+    hipGraphicsResource_t buffer = shared_buffer(1, 0), other;
+    void* pointer;
+    hipArray_t array;
+    GIVES(hipErrorInvalidValue, hipGraphicsGLRegisterBuffer(&other, 99, 0));
+    GIVES(hipErrorNotMapped, hipGraphicsResourceGetMappedPointer(&pointer, nullptr, buffer));
+    GIVES(hipErrorNotMapped, hipGraphicsUnmapResources(1, &buffer));
+    OK(hipGraphicsMapResources(1, &buffer));
+    OK(hipGraphicsResourceGetMappedPointer(&pointer, nullptr, buffer));
+    OK(hipMemset(pointer, 0, 4));
+    GIVES(hipErrorInvalidValue, hipFree(pointer));
+    GIVES(hipErrorAlreadyMapped, hipGraphicsMapResources(1, &buffer));
+    GIVES(hipErrorAlreadyMapped, hipGraphicsUnregisterResource(buffer));
+    GIVES(hipErrorNotMappedAsArray, hipGraphicsSubResourceGetMappedArray(&array, buffer, 0, 0));
+    OK(hipGraphicsUnmapResources(1, &buffer));
+    OK(hipGraphicsUnregisterResource(buffer));
+    GIVES(hipErrorInvalidHandle, hipGraphicsMapResources(1, &buffer));
+    GIVES(hipErrorInvalidValue, hipMemset(pointer, 0, 4));
+}
+
+// Checks that a part of the image holds `before`, and makes its texels 99.
+static void exchange(GLuint name, GLenum target, unsigned index, unsigned level, std::vector<float> before) {
+    hipGraphicsResource_t image;
+    hipArray_t array;
+    OK(hipGraphicsGLRegisterImage(&image, name, target, hipGraphicsRegisterFlagsSurfaceLoadStore));
+    OK(hipGraphicsMapResources(1, &image));
+    GIVES(hipErrorInvalidValue, hipGraphicsSubResourceGetMappedArray(&array, image, 6, level));
+    GIVES(hipErrorInvalidValue, hipGraphicsSubResourceGetMappedArray(&array, image, index, level + 1));
+    OK(hipGraphicsSubResourceGetMappedArray(&array, image, index, level));
+    EXPECT(contents<float>(array) == before);
+    EXPECT_EQ(sampled(Texture(resource(array)).object, {{9, 9, 0, 0}}, READER(tex2D<float>(t, p.x, p.y)))[0], before.back());
+    std::fill(before.begin(), before.end(), 99);
+    move(array, before, hipMemcpyHostToDevice);
+    OK(hipGraphicsUnmapResources(1, &image));
+    OK(hipGraphicsUnregisterResource(image));
+    GIVES(hipErrorInvalidHandle, hipArrayGetInfo(nullptr, nullptr, nullptr, array));
+}
+
+CASE(gl_layers_faces_levels_and_renderbuffers_are_arrays) {
+    enter_gl();
+    std::vector<float> values = counting(24), seen(6);
+    GLuint names[2], frame;
+    glGenTextures(2, names);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, names[0]);
+    for (int level : {0, 1}) glTexImage3D(GL_TEXTURE_2D_ARRAY, level, GL_R32F, 4 >> level, 2 >> level, 3, 0, GL_RED, GL_FLOAT, &values[10 * level]);
+    exchange(names[0], GL_TEXTURE_2D_ARRAY, 1, 1, {12, 13});
+    glGetTexImage(GL_TEXTURE_2D_ARRAY, 1, GL_RED, GL_FLOAT, seen.data());
+    EXPECT(seen == std::vector<float>{10, 11, 99, 99, 14, 15});
+
+    glBindTexture(GL_TEXTURE_CUBE_MAP, names[1]);
+    for (int face = 0; face < 6; face++) glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_R32F, 2, 2, 0, GL_RED, GL_FLOAT, &values[4 * face]);
+    exchange(names[1], GL_TEXTURE_CUBE_MAP, 3, 0, {12, 13, 14, 15});
+    glGetTexImage(GL_TEXTURE_CUBE_MAP_NEGATIVE_Y, 0, GL_RED, GL_FLOAT, seen.data());
+    EXPECT_EQ(seen[0], 99);
+
+    glGenRenderbuffers(1, names), glBindRenderbuffer(GL_RENDERBUFFER, names[0]);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_R32F, 2, 1);
+    glGenFramebuffers(1, &frame), glBindFramebuffer(GL_FRAMEBUFFER, frame);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, names[0]);
+    glClearBufferfv(GL_COLOR, 0, &values[5]);
+    exchange(names[0], GL_RENDERBUFFER, 0, 0, {5, 5});
+    glReadPixels(1, 0, 1, 1, GL_RED, GL_FLOAT, &seen[5]);
+    EXPECT(seen[5] == 99 && !glGetError());
+}
+
+static hipError_t import_file(hipExternalMemory_t* memory, int file, size_t size) {
+    hipExternalMemoryHandleDesc source = {};
+    source.type = hipExternalMemoryHandleTypeOpaqueFd, source.handle.fd = file, source.size = size;
+    return hipImportExternalMemory(memory, &source);
+}
+
+static int* mapped(hipExternalMemory_t memory, size_t offset, size_t size) {
+    hipExternalMemoryBufferDesc part = {};
+    part.offset = offset, part.size = size;
+    void* pointer;
+    return hipExternalMemoryGetMappedBuffer(&pointer, memory, &part) == hipSuccess ? (int*)pointer : nullptr;
+}
+
+// Each device can export memory of its own, as a driver of Vulkan would.
+CASE(external_memory_is_shared_with_its_exporter) {
+    hipMemAllocationProp kind = {};
+    kind.type = hipMemAllocationTypePinned, kind.requestedHandleType = hipMemHandleTypePosixFileDescriptor;
+    kind.location = {hipMemLocationTypeDevice, 0};
+    hipMemAccessDesc access = {kind.location, hipMemAccessFlagsProtReadWrite};
+    hipMemGenericAllocationHandle_t exported;
+    size_t size;
+    int *own, file, value = 41;
+    OK(hipMemGetAllocationGranularity(&size, &kind, hipMemAllocationGranularityMinimum));
+    OK(hipMemCreate(&exported, size, &kind, 0));
+    OK(hipMemAddressReserve((void**)&own, size, 0, nullptr, 0));
+    OK(hipMemMap(own, size, 0, exported, 0));
+    OK(hipMemSetAccess(own, size, &access, 1));
+    OK(hipMemcpy(own + 5, &value, sizeof value, hipMemcpyHostToDevice));
+    OK(hipMemExportToShareableHandle(&file, exported, hipMemHandleTypePosixFileDescriptor, 0));
+
+    hipExternalMemory_t memory;
+    GIVES(hipErrorInvalidValue, import_file(&memory, -1, size));
+    OK(import_file(&memory, file, size));
+    int *whole = mapped(memory, 0, size), *part = mapped(memory, 20, 4);
+    EXPECT(whole && part && !mapped(memory, size - 2, 4));
+    OK(hipDestroyExternalMemory(memory));
+    GIVES(hipErrorInvalidHandle, hipDestroyExternalMemory(memory));
+    increment<<<1, 1>>>(part), increment<<<1, 8>>>(whole);
+    OK(hipFree(part));
+    OK(hipFree(whole));
+    OK(hipMemcpy(&value, own + 5, sizeof value, hipMemcpyDeviceToHost));
+    EXPECT_EQ(value, 43);
+
+    hipExternalSemaphore_t semaphore;
+    hipExternalSemaphoreHandleDesc source = {};
+    source.type = hipExternalSemaphoreHandleTypeOpaqueFd;
+    GIVES(hipErrorNotSupported, hipImportExternalSemaphore(&semaphore, &source));
+}
+
+CASE(the_cpu_finds_lavapipes_memory_behind_its_header) {
+    if (std::getenv("CLR_DEVICES") != std::string("cpu")) return void(std::fputs("skipped: only the CPU maps plain files\n", stderr));
+    size_t words[64] = {sizeof words, 256};
+    int file = memfd_create("llvmpipe memory fd", 0), kept = dup(file);
+    EXPECT(write(file, words, sizeof words) == sizeof words);
+    hipExternalMemory_t memory;
+    GIVES(hipErrorInvalidValue, import_file(&memory, file, 257));
+    OK(import_file(&memory, file, 256));
+    EXPECT(fcntl(file, F_GETFD) == -1);
+    increment<<<1, 1>>>(mapped(memory, 8, 4));
+    OK(hipDeviceSynchronize());
+    EXPECT(pread(kept, words, sizeof words, 0) == sizeof words && words[33] == 1);
+}
