@@ -16,8 +16,10 @@ mod devices;
 mod paths;
 mod program;
 mod run;
+mod x_server;
 
 pub use devices::{Device, device_kinds, devices, has_device, skip};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;
 pub use run::{Output, Run};
+pub use x_server::XServer;

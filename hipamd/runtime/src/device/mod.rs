@@ -14,7 +14,7 @@ use crate::error::{Code, Result, check_flags};
 use crate::memory;
 use crate::stream::Stream;
 use crate::stream::event::Event;
-use crate::{array, graph, process, thread};
+use crate::{array, graph, interop, process, texture, thread};
 use std::sync::atomic::Ordering::Relaxed;
 
 entry_points! {
@@ -86,6 +86,8 @@ fn reset(context: &'static Context) -> Result<()> {
     }
     Event::table().remove_where(|event| event.context == context);
     graph::reset(context);
+    texture::reset(context);
+    interop::reset(context);
     array::reset(context);
     module::remove_all(context);
     // The next use loads each program again, with its variables as they were at first.

@@ -158,7 +158,7 @@ impl ImageLimits {
         Self {
             line,
             mipmapped_line: line,
-            linear_line: narrow(1 << 29),
+            linear_line: narrow(crate::texture::MAX_LINEAR_WIDTH),
             plane,
             mipmapped_plane: plane,
             linear_plane: [plane[0], plane[1], plane[0] * 16],

@@ -92,9 +92,16 @@ fn import(source: &Source) -> Result<MemoryId> {
         (own >= 0).then(|| File::from_raw_fd(own))
     };
     let file = file.filter(|_| source.size > 0);
-    let file = file.ok_or_else(|| Code::InvalidValue.because("the file is not open, or the size is zero"))?;
+    let file = file
+        .ok_or_else(|| Code::InvalidValue.because("the file is not open, or the size is zero"))?;
     let (start, is_dedicated) = (lavapipe_start(&file).unwrap_or(0), source.flags != 0);
-    let memory = Memory { context, file, start, size: source.size, is_dedicated };
+    let memory = Memory {
+        context,
+        file,
+        start,
+        size: source.size,
+        is_dedicated,
+    };
     memory.map()?;
     let id = Handle::new(Arc::new(memory))?;
     // SAFETY: on success, the application's descriptor is ours.
@@ -117,21 +124,39 @@ fn lavapipe_start(file: &File) -> Option<usize> {
 impl Memory {
     /// Each buffer has a mapping of its own, so that no two overlap and each is freed by itself.
     fn map(&self) -> Result<Arc<Allocation>> {
-        let file = self.file.try_clone().map_err(|error| Code::OperatingSystem.explained(error))?;
+        let file = self
+            .file
+            .try_clone()
+            .map_err(|error| Code::OperatingSystem.explained(error))?;
         let end = self.start.saturating_add(self.size);
         let mapping = Allocation::import(self.context.device, file.into(), end, self.is_dedicated);
         mapping.map_err(|error| Code::InvalidValue.explained(error))
     }
 
-    fn buffer(&self, &Part { offset, size, flags }: &Part) -> Result<Pointer> {
+    fn buffer(
+        &self,
+        &Part {
+            offset,
+            size,
+            flags,
+        }: &Part,
+    ) -> Result<Pointer> {
         check_flags(flags, 0)?;
         if size == 0 || offset.checked_add(size).is_none_or(|end| end > self.size) {
-            return Err(Code::InvalidValue.because(format_args!("{size} bytes at {offset} are no part of {}", self.size)));
+            return Err(Code::InvalidValue.because(format_args!(
+                "{size} bytes at {offset} are no part of {}",
+                self.size
+            )));
         }
         let mapping = self.map()?;
-        let (device, address) = (self.context.device, mapping.address() + (self.start + offset) as Address);
+        let (device, address) = (
+            self.context.device,
+            mapping.address() + (self.start + offset) as Address,
+        );
         // SAFETY: the range lies in the mapping, which the result keeps.
-        let part = unsafe { Allocation::adopt(device, address, size, MemoryKind::Device, Box::new(mapping)) };
+        let part = unsafe {
+            Allocation::adopt(device, address, size, MemoryKind::Device, Box::new(mapping))
+        };
         Ok(allocation::hand_out(self.context, part, size, 0))
     }
 }

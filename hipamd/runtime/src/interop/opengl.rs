@@ -8,7 +8,9 @@ use crate::error::{Code, Result, check_flags};
 use crate::stream::StreamId;
 use crate::{graph, process};
 use parking_lot::Mutex;
-use rocclr::gl::{Contents, Direction, Fault, GL_RENDERBUFFER, Object, Problem, Session, Source, Target};
+use rocclr::gl::{
+    Contents, Direction, Fault, GL_RENDERBUFFER, Object, Problem, Session, Source, Target,
+};
 use std::sync::{Arc, Weak};
 
 entry_points! {
@@ -76,7 +78,8 @@ impl From<Fault> for Code {
 fn session() -> Result<Arc<Session>> {
     static OPEN: Mutex<Vec<(Source, Weak<Session>)>> = Mutex::new(Vec::new());
     process::check_fork()?;
-    let none = || Code::InvalidGraphicsContext.because("the thread has no current context of OpenGL");
+    let none =
+        || Code::InvalidGraphicsContext.because("the thread has no current context of OpenGL");
     let (source, mut open) = (Source::current().ok_or_else(none)?, OPEN.lock());
     let known = open.iter().find(|(own, _)| *own == source);
     let known = known.and_then(|(_, session)| session.upgrade());
@@ -98,20 +101,28 @@ fn devices_of(count: Out<u32>, devices: Out<i32>, room: u32, which: u32) -> Resu
         (3, 1..) => return Err(Code::NotSupported.because("frames are not rendered in turns")),
         _ => return Err(Code::InvalidValue.because("the list is unknown, or has no room")),
     }
-    let names = process::contexts()?.iter().map(|context| &*context.device.info().name);
+    let names = process::contexts()?
+        .iter()
+        .map(|context| &*context.device.info().name);
     devices.set(session()?.renderer(names)?.unwrap_or(0) as i32)?;
     count.set(1)
 }
 
 fn register_image(name: u32, target: u32, flags: u32) -> Result<ResourceId> {
     check_flags(flags, READ_ONLY | WRITE_DISCARD | SURFACE | GATHER)?;
-    let all_levels = |target| Object::Texture { name, target, level: -1 };
+    let all_levels = |target| Object::Texture {
+        name,
+        target,
+        level: -1,
+    };
     let objects: Vec<_> = match target {
         GL_RENDERBUFFER => vec![Object::Renderbuffer(name)],
         _ => Target::all_of(target).into_iter().map(all_levels).collect(),
     };
     match objects.is_empty() {
-        true => Err(Code::InvalidValue.because(format_args!("{target:#x} is no target of an image"))),
+        true => {
+            Err(Code::InvalidValue.because(format_args!("{target:#x} is no target of an image")))
+        }
         false => register(objects, flags),
     }
 }
@@ -121,7 +132,13 @@ fn register(objects: Vec<Object>, flags: u32) -> Result<ResourceId> {
         return Err(Code::InvalidValue.because("it cannot be both only read and only written"));
     }
     let (context, session) = (Context::current()?, session()?);
-    let resource = Resource { context, session, objects, flags, state: Mutex::default() };
+    let resource = Resource {
+        context,
+        session,
+        objects,
+        flags,
+        state: Mutex::default(),
+    };
     resource.describe()?;
     Handle::new(Arc::new(resource))
 }
@@ -145,11 +162,18 @@ fn hand_over(count: i32, resources: Pointer, stream: StreamId, direction: Direct
     let resources = ids.iter().map(|id| id.get()).collect::<Result<Vec<_>>>()?;
     let (stream, maps) = (stream.resolve()?, direction == Direction::FromGl);
     for (index, resource) in resources.iter().enumerate() {
-        if resources[..index].iter().any(|it| Arc::ptr_eq(it, resource)) {
+        if resources[..index]
+            .iter()
+            .any(|it| Arc::ptr_eq(it, resource))
+        {
             return Err(Code::InvalidHandle.because("a resource is named twice"));
         }
         if resource.state.lock().is_mapped == maps {
-            return Err(if maps { Code::AlreadyMapped } else { Code::NotMapped });
+            return Err(if maps {
+                Code::AlreadyMapped
+            } else {
+                Code::NotMapped
+            });
         }
     }
     graph::check_unsafe()?;
@@ -162,7 +186,9 @@ impl Resource {
     fn describe(&self) -> Result<Vec<(Object, Contents)>> {
         self.session.finish_caller();
         let objects = self.objects.clone().into_iter();
-        Ok(self.session.run(|gl| objects.map(|it| Ok((it, it.describe(gl)?))).collect())?)
+        Ok(self
+            .session
+            .run(|gl| objects.map(|it| Ok((it, it.describe(gl)?))).collect())?)
     }
 
     fn map(&self) -> Result<()> {
@@ -170,26 +196,40 @@ impl Resource {
         let storage = match state.storage.take() {
             Some(storage) if storage.holds(&parts) => storage,
             // OpenGL has given the object new storage. Another stream may still use the old.
-            Some(_old) => self.context.finish().and_then(|()| Storage::new(self.context, parts))?,
+            Some(_old) => self
+                .context
+                .finish()
+                .and_then(|()| Storage::new(self.context, parts))?,
             None => Storage::new(self.context, parts)?,
         };
         if self.flags & WRITE_DISCARD == 0 {
             storage.copy(&self.session, Direction::FromGl)?;
         }
-        *state = State { is_mapped: true, storage: Some(storage) };
+        *state = State {
+            is_mapped: true,
+            storage: Some(storage),
+        };
         Ok(())
     }
 
     fn unmap(&self) -> Result<()> {
         let mut state = self.state.lock();
         state.is_mapped = false;
-        let written = state.storage.as_ref().filter(|_| self.flags & READ_ONLY == 0);
-        written.map_or(Ok(()), |storage| storage.copy(&self.session, Direction::ToGl))
+        let written = state
+            .storage
+            .as_ref()
+            .filter(|_| self.flags & READ_ONLY == 0);
+        written.map_or(Ok(()), |storage| {
+            storage.copy(&self.session, Direction::ToGl)
+        })
     }
 
     fn mapped<T>(&self, ask: impl FnOnce(&mut Storage) -> Result<T>) -> Result<T> {
         match &mut *self.state.lock() {
-            State { is_mapped: true, storage: Some(storage) } => ask(storage),
+            State {
+                is_mapped: true,
+                storage: Some(storage),
+            } => ask(storage),
             _ => Err(Code::NotMapped),
         }
     }

@@ -26,12 +26,26 @@ impl Storage {
         let size = parts.iter().map(|(_, contents)| contents.bytes).sum();
         let memory = allocation::obtain(context, size, MemoryKind::Device)?;
         let (address, owner) = (memory.address(), Owner::Lent(memory.clone()));
-        ranges::insert(Block { address, size, context, flags: 0, owner });
-        Ok(Self { context, parts, memory, arrays: BTreeMap::new() })
+        ranges::insert(Block {
+            address,
+            size,
+            context,
+            flags: 0,
+            owner,
+        });
+        Ok(Self {
+            context,
+            parts,
+            memory,
+            arrays: BTreeMap::new(),
+        })
     }
 
     pub fn holds(&self, parts: &[(Object, Contents)]) -> bool {
-        self.parts.iter().zip(parts).all(|(own, other)| own.1 == other.1)
+        self.parts
+            .iter()
+            .zip(parts)
+            .all(|(own, other)| own.1 == other.1)
     }
 
     pub fn copy(&self, session: &Session, direction: Direction) -> Result<()> {
@@ -39,7 +53,11 @@ impl Storage {
         let is_direct = device.info().kind == DeviceKind::Cpu;
         let mut staging = vec![0u8; if is_direct { 0 } else { size }];
         let (own, parts) = (self.memory.address(), self.parts.clone());
-        let host = if is_direct { own } else { staging.as_mut_ptr() as Address };
+        let host = if is_direct {
+            own
+        } else {
+            staging.as_mut_ptr() as Address
+        };
         let stage = |from, to| match is_direct {
             true => Ok(()),
             // SAFETY: both sides hold `size` bytes.
@@ -84,7 +102,11 @@ impl Storage {
     }
 
     fn locate(&self, index: usize, level: usize) -> Result<(Shape, usize)> {
-        let missing = || Code::InvalidValue.because(format_args!("the image has no layer {index} at level {level}"));
+        let missing = || {
+            Code::InvalidValue.because(format_args!(
+                "the image has no layer {index} at level {level}"
+            ))
+        };
         let format = format(self.parts[0].1.texels.ok_or(Code::NotMappedAsArray)?);
         let (dimensions, is_array) = match self.parts[0].0 {
             Object::Texture { target, .. } => (target.dimensions, target.is_array),
@@ -92,16 +114,31 @@ impl Storage {
         };
         let (face, layer) = if is_array { (0, index) } else { (index, 0) };
         let (_, contents) = self.parts.get(face).ok_or_else(missing)?;
-        let mut extent = contents.levels.get(level).ok_or_else(missing)?.map(|side| side as usize);
+        let mut extent = contents
+            .levels
+            .get(level)
+            .ok_or_else(missing)?
+            .map(|side| side as usize);
         if is_array && layer >= extent[dimensions] {
             return Err(missing());
         }
         extent[dimensions..].fill(0);
-        let shape = Shape { format, extent, flags: 0 };
-        let faces = self.parts[..face].iter().map(|(_, contents)| contents.bytes);
+        let shape = Shape {
+            format,
+            extent,
+            flags: 0,
+        };
+        let faces = self.parts[..face]
+            .iter()
+            .map(|(_, contents)| contents.bytes);
         let texels = |size: &[i32; 3]| size.iter().map(|&side| side as usize).product::<usize>();
-        let levels = contents.levels[..level].iter().map(|size| texels(size) * format.size());
-        Ok((shape, faces.chain(levels).sum::<usize>() + layer * shape.bytes()))
+        let levels = contents.levels[..level]
+            .iter()
+            .map(|size| texels(size) * format.size());
+        Ok((
+            shape,
+            faces.chain(levels).sum::<usize>() + layer * shape.bytes(),
+        ))
     }
 }
 
@@ -112,11 +149,22 @@ impl Drop for Storage {
     }
 }
 
-fn format(Texels { encoding, bits, channels, .. }: Texels) -> Format {
+fn format(
+    Texels {
+        encoding,
+        bits,
+        channels,
+        ..
+    }: Texels,
+) -> Format {
     let kind = match encoding {
         Encoding::Signed | Encoding::Snorm => Kind::Signed,
         Encoding::Unsigned | Encoding::Unorm | Encoding::Srgb => Kind::Unsigned,
         Encoding::Float | Encoding::Half => Kind::Float,
     };
-    Format { kind, bits, channels }
+    Format {
+        kind,
+        bits,
+        channels,
+    }
 }

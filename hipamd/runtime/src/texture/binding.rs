@@ -77,7 +77,11 @@ impl Reference {
         Self(host).twin(Context::current()?).map(|_| Self(host))
     }
 
-    pub fn in_module(context: &'static Context, program: &Arc<Program>, name: &str) -> Result<Self> {
+    pub fn in_module(
+        context: &'static Context,
+        program: &Arc<Program>,
+        name: &str,
+    ) -> Result<Self> {
         let (twin, size) = program.variable(context.device, name)?;
         if size != size_of::<Variable>() {
             return Err(Code::NotFound.because(format_args!("{name} is not a texture")));
@@ -89,10 +93,25 @@ impl Reference {
             return Ok(Self(Pointer(host)));
         }
         let mut variable = Box::new(UnsafeCell::new(Variable::default()));
-        variable.get_mut().set_format(Format { kind: Kind::Float, bits: 32, channels: 1 });
+        variable.get_mut().set_format(Format {
+            kind: Kind::Float,
+            bits: 32,
+            channels: 1,
+        });
         let (host, program) = (variable.get() as Address, Arc::downgrade(program));
-        let module = Some(InModule { context, program, twin, _variable: variable });
-        states.insert(host, State { module, ..State::default() });
+        let module = Some(InModule {
+            context,
+            program,
+            twin,
+            _variable: variable,
+        });
+        states.insert(
+            host,
+            State {
+                module,
+                ..State::default()
+            },
+        );
         Ok(Self(Pointer(host)))
     }
 
@@ -123,8 +142,15 @@ impl Reference {
     }
 
     fn twin(self, context: &'static Context) -> Result<Address> {
-        match self.state(|state| state.module.as_ref().map(|it| (it.twin, it.program.strong_count()))) {
-            Some((_, 0)) => Err(Code::InvalidHandle.because("the texture's module has been unloaded")),
+        match self.state(|state| {
+            state
+                .module
+                .as_ref()
+                .map(|it| (it.twin, it.program.strong_count()))
+        }) {
+            Some((_, 0)) => {
+                Err(Code::InvalidHandle.because("the texture's module has been unloaded"))
+            }
             Some((twin, _)) => Ok(twin),
             None => match registry::variable(context, self.0)? {
                 block if block.size == size_of::<Variable>() => Ok(block.address),
@@ -138,15 +164,39 @@ impl Reference {
     }
 
     pub fn settings(self) -> Result<Settings> {
-        let Variable { normalized, read_mode, filter, addressing, srgb, detail, .. } = self.read()?;
+        let Variable {
+            normalized,
+            read_mode,
+            filter,
+            addressing,
+            srgb,
+            detail,
+            ..
+        } = self.read()?;
         let border = self.state(|state| Some(state.border)).unwrap_or_default();
-        Ok(Settings { addressing, filter, read_mode, srgb, border, normalized, detail })
+        Ok(Settings {
+            addressing,
+            filter,
+            read_mode,
+            srgb,
+            border,
+            normalized,
+            detail,
+        })
     }
 
     /// What it is bound to, if anything.
     pub fn resource(self) -> Result<Option<Resource>> {
         let context = self.context()?;
-        Ok(self.state(|state| Some(state.bindings.iter().find(|it| it.context == context)?.resource)))
+        Ok(self.state(|state| {
+            Some(
+                state
+                    .bindings
+                    .iter()
+                    .find(|it| it.context == context)?
+                    .resource,
+            )
+        }))
     }
 
     /// Changes the settings, also of what is bound already.
@@ -154,8 +204,10 @@ impl Reference {
         let mut settings = self.settings()?;
         change(&mut settings)?;
         self.modify(|it| {
-            (it.addressing, it.filter, it.detail) = (settings.addressing, settings.filter, settings.detail);
-            (it.normalized, it.read_mode, it.srgb) = (settings.normalized, settings.read_mode, settings.srgb);
+            (it.addressing, it.filter, it.detail) =
+                (settings.addressing, settings.filter, settings.detail);
+            (it.normalized, it.read_mode, it.srgb) =
+                (settings.normalized, settings.read_mode, settings.srgb);
         })?;
         STATES.lock().entry(self.0.0).or_default().border = settings.border;
         self.bind_again()
@@ -172,7 +224,10 @@ impl Reference {
             return Ok(());
         };
         let format = Some(self.format()?);
-        match resource.layout(View { format, ..View::default() }) {
+        match resource.layout(View {
+            format,
+            ..View::default()
+        }) {
             Ok(_) => self.bind(resource, format),
             Err(_) => Ok(()),
         }
@@ -180,7 +235,13 @@ impl Reference {
 
     /// Without a format, the resource's own is taken.
     pub fn bind(self, resource: Resource, format: Option<Format>) -> Result<()> {
-        let (context, view) = (self.context()?, View { format, ..View::default() });
+        let (context, view) = (
+            self.context()?,
+            View {
+                format,
+                ..View::default()
+            },
+        );
         let format = resource.layout(view)?.format;
         let descriptor = resource::upload(context, resource, view, self.settings()?)?;
         self.publish(context, |variable| {
@@ -189,7 +250,11 @@ impl Reference {
         })?;
         let mut states = STATES.lock();
         let bindings = &mut states.entry(self.0.0).or_default().bindings;
-        bindings.push(Binding { context, resource, _descriptor: descriptor });
+        bindings.push(Binding {
+            context,
+            resource,
+            _descriptor: descriptor,
+        });
         Ok(())
     }
 
@@ -207,7 +272,12 @@ impl Reference {
         // The kernels that have been launched use the old binding.
         context.finish()?;
         let variable = self.modify(change)?;
-        let transfer = Transfer::linear(&raw const variable as Address, twin, size_of::<Variable>(), true);
+        let transfer = Transfer::linear(
+            &raw const variable as Address,
+            twin,
+            size_of::<Variable>(),
+            true,
+        );
         // SAFETY: both sides hold a `Variable`.
         unsafe { context.device.copy(&transfer) }?;
         if let Some(state) = STATES.lock().get_mut(&self.0.0) {

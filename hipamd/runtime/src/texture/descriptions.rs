@@ -61,7 +61,11 @@ impl<Channels: Default> Described<Channels> {
             1 => Resource::Mipmap(mipmap),
             2 => Resource::Linear(pointer, format()?, sizes[0]),
             3 => Resource::Pitched(pointer, format()?, *sizes),
-            kind => return Err(Code::InvalidValue.because(format_args!("{kind} is no kind of resource"))),
+            kind => {
+                return Err(
+                    Code::InvalidValue.because(format_args!("{kind} is no kind of resource"))
+                );
+            }
         })
     }
 
@@ -69,10 +73,19 @@ impl<Channels: Default> Described<Channels> {
         let (kind, storage, format, sizes) = match resource {
             Resource::Array(array) => (0, Storage { array }, None, [0; 3]),
             Resource::Mipmap(mipmap) => (1, Storage { mipmap }, None, [0; 3]),
-            Resource::Linear(pointer, format, size) => (2, Storage { pointer }, Some(format), [size, 0, 0]),
-            Resource::Pitched(pointer, format, sizes) => (3, Storage { pointer }, Some(format), sizes),
+            Resource::Linear(pointer, format, size) => {
+                (2, Storage { pointer }, Some(format), [size, 0, 0])
+            }
+            Resource::Pitched(pointer, format, sizes) => {
+                (3, Storage { pointer }, Some(format), sizes)
+            }
         };
-        Self { kind, storage, channels: format.map(channels).unwrap_or_default(), sizes }
+        Self {
+            kind,
+            storage,
+            channels: format.map(channels).unwrap_or_default(),
+            sizes,
+        }
     }
 }
 
@@ -84,7 +97,8 @@ impl ResourceDesc {
 
 impl DriverResourceDesc {
     pub fn resource(&self) -> Result<Resource> {
-        self.described.read(|&[format, count]| Format::from_driver(format, count))
+        self.described
+            .read(|&[format, count]| Format::from_driver(format, count))
     }
 }
 
@@ -97,7 +111,11 @@ impl From<Resource> for ResourceDesc {
 impl From<Resource> for DriverResourceDesc {
     fn from(resource: Resource) -> Self {
         let described = Described::new(resource, |it| [it.driver_format(), it.channels]);
-        Self { described, reserved: [0; 22], flags: 0 }
+        Self {
+            described,
+            reserved: [0; 22],
+            flags: 0,
+        }
     }
 }
 
@@ -116,18 +134,35 @@ impl ViewDesc {
     pub fn view(&self) -> Result<View> {
         use Kind::*;
         const CHANNELS: [(Kind, u32); 8] = [
-            (Unsigned, 8), (Signed, 8), (Unsigned, 16), (Signed, 16), (Unsigned, 32), (Signed, 32), (Float, 16), (Float, 32),
+            (Unsigned, 8),
+            (Signed, 8),
+            (Unsigned, 16),
+            (Signed, 16),
+            (Unsigned, 32),
+            (Signed, 32),
+            (Float, 16),
+            (Float, 32),
         ];
         let format = match self.format {
             0 => None,
             number @ 1..=24 => {
                 let (kind, bits) = CHANNELS[(number as usize - 1) / 3];
-                Some(Format { kind, bits, channels: 1 << ((number - 1) % 3) })
+                Some(Format {
+                    kind,
+                    bits,
+                    channels: 1 << ((number - 1) % 3),
+                })
             }
-            25..=34 => return Err(Code::NotSupported.because("textures cannot be block-compressed")),
+            25..=34 => {
+                return Err(Code::NotSupported.because("textures cannot be block-compressed"));
+            }
             _ => return Err(Code::InvalidValue.because("the view has an unknown format")),
         };
-        Ok(View { format, levels: Some(self.levels), layers: Some(self.layers) })
+        Ok(View {
+            format,
+            levels: Some(self.levels),
+            layers: Some(self.layers),
+        })
     }
 }
 
@@ -185,7 +220,9 @@ pub fn blends(mode: u32) -> Result<bool> {
 impl Settings {
     pub fn flags(&self) -> u32 {
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
-        flag(self.read_mode == 0, READ_AS_INTEGER) | flag(self.normalized != 0, NORMALIZED) | flag(self.srgb != 0, SRGB)
+        flag(self.read_mode == 0, READ_AS_INTEGER)
+            | flag(self.normalized != 0, NORMALIZED)
+            | flag(self.srgb != 0, SRGB)
     }
 
     pub fn with_flags(self, flags: u32) -> Result<Self> {
@@ -208,7 +245,11 @@ impl Settings {
                 mode => mode,
             };
         }
-        let detail = if levels > 1 { self.detail } else { Detail::default() };
+        let detail = if levels > 1 {
+            self.detail
+        } else {
+            Detail::default()
+        };
         Ok(Texture {
             sampling: Sampling {
                 normalized,
@@ -225,14 +266,40 @@ impl Settings {
 
 impl DriverSettings {
     pub fn settings(&self) -> Result<Settings> {
-        let Self { addressing, filter, detail, border, .. } = *self;
-        Settings { addressing, filter, detail, border, ..Settings::default() }.with_flags(self.flags)
+        let Self {
+            addressing,
+            filter,
+            detail,
+            border,
+            ..
+        } = *self;
+        Settings {
+            addressing,
+            filter,
+            detail,
+            border,
+            ..Settings::default()
+        }
+        .with_flags(self.flags)
     }
 }
 
 impl From<Settings> for DriverSettings {
     fn from(settings: Settings) -> Self {
-        let Settings { addressing, filter, detail, border, .. } = settings;
-        Self { addressing, filter, flags: settings.flags(), detail, border, reserved: [0; 12] }
+        let Settings {
+            addressing,
+            filter,
+            detail,
+            border,
+            ..
+        } = settings;
+        Self {
+            addressing,
+            filter,
+            flags: settings.flags(),
+            detail,
+            border,
+            reserved: [0; 12],
+        }
     }
 }

@@ -73,15 +73,28 @@ impl Object {
     }
 }
 
-fn create_texture(resource: Resource, settings: Settings, view: Option<&ViewDesc>) -> Result<Pointer> {
+fn create_texture(
+    resource: Resource,
+    settings: Settings,
+    view: Option<&ViewDesc>,
+) -> Result<Pointer> {
     if view.is_some() && resource.pointer().is_some() {
         return Err(Code::InvalidValue.because("only arrays and mipmaps have views"));
     }
     let (context, seen) = (Context::current()?, view.map(ViewDesc::view).transpose()?);
     let descriptor = resource::upload(context, resource, seen.unwrap_or_default(), settings)?;
     let view = view.copied().unwrap_or_default();
-    let texture = Some(Texture { resource, settings, view });
-    Ok(Object { context, descriptor, texture }.enter())
+    let texture = Some(Texture {
+        resource,
+        settings,
+        view,
+    });
+    Ok(Object {
+        context,
+        descriptor,
+        texture,
+    }
+    .enter())
 }
 
 fn create_surface(description: &ResourceDesc) -> Result<Pointer> {
@@ -89,8 +102,16 @@ fn create_surface(description: &ResourceDesc) -> Result<Pointer> {
         return Err(Code::InvalidValue.because("only an array can be a surface"));
     };
     let context = Context::current()?;
-    let descriptor = resource.layout(View::default())?.descriptor(None)?.upload(context.device)?;
-    Ok(Object { context, descriptor, texture: None }.enter())
+    let descriptor = resource
+        .layout(View::default())?
+        .descriptor(None)?
+        .upload(context.device)?;
+    Ok(Object {
+        context,
+        descriptor,
+        texture: None,
+    }
+    .enter())
 }
 
 fn stale(handle: Pointer) -> Code {
@@ -110,7 +131,10 @@ fn destroy(handle: Pointer, is_texture: bool) -> Result<()> {
     process::check_fork()?;
     thread::check_may_wait()?;
     let matches = |_: &u64, object: &mut Object| object.texture.is_some() == is_texture;
-    let removed = OBJECTS.lock().extract_if(handle.0..=handle.0, matches).next();
+    let removed = OBJECTS
+        .lock()
+        .extract_if(handle.0..=handle.0, matches)
+        .next();
     // Any kernel may hold the handle, so `object` keeps the descriptor until they have all ended.
     let (_, object) = removed.ok_or_else(|| stale(handle))?;
     object.context.finish()

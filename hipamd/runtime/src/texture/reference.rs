@@ -105,16 +105,28 @@ fn in_module(module: ModuleId, name: Text) -> Result<Reference> {
 }
 
 /// The default size is 4 GiB, so a size beyond the allocation means the rest of it.
-fn bind_linear(offset: Out<usize>, reference: Reference, pointer: Pointer, format: Format, size: usize) -> Result<()> {
+fn bind_linear(
+    offset: Out<usize>,
+    reference: Reference,
+    pointer: Pointer,
+    format: Format,
+    size: usize,
+) -> Result<()> {
     let block = ranges::get(pointer)?;
     let room = block.size - (pointer.0 - block.address) as usize;
-    let size = if size > room { room.min(MAX_LINEAR_WIDTH * format.size()) } else { size };
+    let size = if size > room {
+        room.min(MAX_LINEAR_WIDTH * format.size())
+    } else {
+        size
+    };
     bind_memory(offset, reference, Resource::Linear(pointer, format, size))
 }
 
 /// A texture may start at any texel, so kernels never need an offset.
 fn bind_memory(offset: Out<usize>, reference: Reference, resource: Resource) -> Result<()> {
-    reference.bind(resource, None).map(|()| offset.set_if_wanted(0))
+    reference
+        .bind(resource, None)
+        .map(|()| offset.set_if_wanted(0))
 }
 
 fn bind_with_own_format(reference: Reference, resource: Resource, flags: u32) -> Result<()> {
@@ -126,7 +138,8 @@ fn bind_with_own_format(reference: Reference, resource: Resource, flags: u32) ->
 
 fn bound<T>(reference: Reference, pick: impl FnOnce(Resource) -> Option<T>) -> Result<T> {
     let picked = reference.resource()?.and_then(pick);
-    picked.ok_or_else(|| Code::InvalidValue.because("the reference is not bound to such a resource"))
+    picked
+        .ok_or_else(|| Code::InvalidValue.because("the reference is not bound to such a resource"))
 }
 
 fn along(settings: &mut Settings, axis: u32) -> Result<&mut u32> {

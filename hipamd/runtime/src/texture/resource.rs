@@ -45,7 +45,13 @@ pub struct Layout {
 impl Resource {
     pub fn layout(self, view: View) -> Result<Layout> {
         match self {
-            Self::Array(array) => of_arrays(&[array.get()?], View { levels: None, ..view }),
+            Self::Array(array) => of_arrays(
+                &[array.get()?],
+                View {
+                    levels: None,
+                    ..view
+                },
+            ),
             Self::Mipmap(mipmap) => of_arrays(mipmap.get()?.levels(), view),
             Self::Linear(pointer, format, size) => {
                 let format = view.format.unwrap_or(format);
@@ -69,10 +75,23 @@ impl Resource {
 }
 
 /// `limits` has the greatest size along each axis.
-fn of_memory(pointer: Pointer, format: Format, sizes: [usize; 3], limits: &[usize]) -> Result<Layout> {
+fn of_memory(
+    pointer: Pointer,
+    format: Format,
+    sizes: [usize; 3],
+    limits: &[usize],
+) -> Result<Layout> {
     let ([width, height, pitch], texel) = (sizes, format.size());
-    let invalid = |cause| Err(Code::InvalidValue.because(format_args!("{width} by {height} texels at {pointer:?}: {cause}")));
-    if !sizes.iter().zip(limits).all(|(size, &most)| (1..=most).contains(size)) {
+    let invalid = |cause| {
+        Err(Code::InvalidValue.because(format_args!(
+            "{width} by {height} texels at {pointer:?}: {cause}"
+        )))
+    };
+    if !sizes
+        .iter()
+        .zip(limits)
+        .all(|(size, &most)| (1..=most).contains(size))
+    {
         return invalid("a texture cannot have that size");
     }
     if !(pointer.0 as usize | pitch).is_multiple_of(texel) {
@@ -81,10 +100,21 @@ fn of_memory(pointer: Pointer, format: Format, sizes: [usize; 3], limits: &[usiz
     if pitch < width * texel {
         return invalid("a row is longer than the pitch");
     }
-    let bytes = pitch.saturating_mul(height - 1).saturating_add(width * texel);
+    let bytes = pitch
+        .saturating_mul(height - 1)
+        .saturating_add(width * texel);
     ranges::get(pointer)?.check_holds(pointer, bytes)?;
-    let level = Level { start: pointer.0, size: [width, height, 1], steps: [pitch, 0] };
-    Ok(Layout { format, axes: limits.len(), is_cube: false, levels: vec![level] })
+    let level = Level {
+        start: pointer.0,
+        size: [width, height, 1],
+        steps: [pitch, 0],
+    };
+    Ok(Layout {
+        format,
+        axes: limits.len(),
+        is_cube: false,
+        levels: vec![level],
+    })
 }
 
 /// The part of `count` things that a view names.
@@ -92,7 +122,9 @@ fn part(named: Option<[u32; 2]>, count: usize, things: &str) -> Result<Range<usi
     match named.map(|ends| ends.map(|end| end as usize)) {
         None => Ok(0..count),
         Some([first, last]) if first <= last && last < count => Ok(first..last + 1),
-        Some([first, last]) => Err(Code::InvalidValue.because(format_args!("the view has {things} {first} to {last} of {count}"))),
+        Some([first, last]) => Err(Code::InvalidValue.because(format_args!(
+            "the view has {things} {first} to {last} of {count}"
+        ))),
     }
 }
 
@@ -100,13 +132,21 @@ fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
     let shape = levels[0].shape;
     let format = view.format.unwrap_or(shape.format);
     if format.size() != shape.format.size() {
-        return Err(Code::InvalidValue.because(format_args!("{format:?} has another size than the array's {:?}", shape.format)));
+        return Err(Code::InvalidValue.because(format_args!(
+            "{format:?} has another size than the array's {:?}",
+            shape.format
+        )));
     }
     let faces = if shape.is_cubemap() { 6 } else { 1 };
-    let layers = shape.is_layered().then(|| part(view.layers, shape.size()[2] / faces, "layers")).transpose()?;
+    let layers = shape
+        .is_layered()
+        .then(|| part(view.layers, shape.size()[2] / faces, "layers"))
+        .transpose()?;
     let level = |array: &Arc<Array>| {
         let (region, [width, height, depth]) = (array.region(), array.shape.size());
-        let slices = layers.as_ref().map_or(0..depth, |layers| layers.start * faces..layers.end * faces);
+        let slices = layers
+            .as_ref()
+            .map_or(0..depth, |layers| layers.start * faces..layers.end * faces);
         Level {
             start: region.address + (slices.start * region.slice_pitch) as Address,
             size: [width, height, slices.len()],
@@ -116,7 +156,11 @@ fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
     let levels = &levels[part(view.levels, levels.len(), "levels")?];
     Ok(Layout {
         format,
-        axes: if shape.is_cubemap() { 0 } else { shape.dimensions() },
+        axes: if shape.is_cubemap() {
+            0
+        } else {
+            shape.dimensions()
+        },
         is_cube: shape.is_cubemap(),
         levels: levels.iter().map(level).collect(),
     })
@@ -125,7 +169,11 @@ fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
 impl Layout {
     /// The descriptor of a texture, or without settings that of a surface.
     pub fn descriptor(self, settings: Option<&Settings>) -> Result<Descriptor> {
-        let Format { kind, bits, channels } = self.format;
+        let Format {
+            kind,
+            bits,
+            channels,
+        } = self.format;
         // Narrow integers are normalised only for a kernel that asks for floats.
         let encoding = match (kind, bits) {
             (Kind::Float, 16) => Encoding::Half,
@@ -151,7 +199,12 @@ impl Layout {
 }
 
 /// Puts a texture's descriptor on a device.
-pub fn upload(context: &Context, resource: Resource, view: View, mut settings: Settings) -> Result<Uploaded> {
+pub fn upload(
+    context: &Context,
+    resource: Resource,
+    view: View,
+    mut settings: Settings,
+) -> Result<Uploaded> {
     // A fetch outside linear memory gives zero, whatever the border.
     if let Resource::Linear(..) = resource {
         settings.border = [0.; 4];

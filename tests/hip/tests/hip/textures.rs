@@ -1,1 +1,42 @@
-//! Textures, surfaces and interop.
+//! Textures, surfaces and sharing with other APIs.
+
+use crate::{build, run_cases, run_cases_with};
+use clr_test_support::{Run, XServer, scratch, source, staged};
+
+#[test]
+fn sampling_and_surfaces() {
+    run_cases(&build("sampling", &[]), &["vector"]);
+}
+
+#[test]
+fn objects_and_references() {
+    let folder = scratch();
+    let hipcc = Run::new(staged("bin/hipcc")).current_dir(&folder);
+    let module = source("tests/hip/programs/texture_module.hip");
+    hipcc.arg("--genco").arg(module).succeeds();
+    let module = folder.path().join("texture_module.co");
+    run_cases_with(&build("textures", &[]), &["vector"], |run| {
+        run.env("MODULE", &module)
+    });
+}
+
+#[test]
+fn external_memory() {
+    run_cases(&build("external", &[]), &["vector"]);
+}
+
+#[test]
+fn opengl_over_egl_and_glx() {
+    let program = build("opengl", &["-lGL", "-lEGL", "-lX11"]);
+    let software = |run: Run| {
+        run.env("LIBGL_ALWAYS_SOFTWARE", "1")
+            .env_remove("WAYLAND_DISPLAY")
+    };
+    run_cases_with(&program, &["vector"], |run| {
+        software(run).env_remove("DISPLAY")
+    });
+    let (_server, display) = XServer::start();
+    run_cases_with(&program, &["vector"], |run| {
+        software(run).env("DISPLAY", &display)
+    });
+}
