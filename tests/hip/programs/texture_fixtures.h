@@ -107,4 +107,4 @@ std::vector<Result> sampled(hipTextureObject_t object, const std::vector<Point>&
     return out.read();
 }
 
-#define READER(...) [=] __device__([[maybe_unused]] hipTextureObject_t t, [[maybe_unused]] auto p) { return __VA_ARGS__; }
+#define READER(...) [=] __device__(hipTextureObject_t t, auto p) { return (void)t, __VA_ARGS__; }

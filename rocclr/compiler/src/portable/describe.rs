@@ -1,6 +1,6 @@
 //! Derives the description of a program from its bitcode.
 
-use super::{CONSTANT, GLOBAL, LOCAL, References, blocks, spaces};
+use super::{CONSTANT, GLOBAL, LOCAL, References, blocks, images, spaces};
 use crate::builtins;
 use crate::llvm::{self, Module, Slot, Type, Value};
 use anyhow::{Context, Result, ensure};
@@ -206,6 +206,9 @@ fn params(module: &Module, function: Value, kernel: &mut KernelInfo) -> Result<(
             _ if access.starts_with("read_") || access == "write_only" => ParamKind::Image,
             ("sampler_t", _) => ParamKind::Sampler,
             ("queue_t", _) => ParamKind::Queue,
+            (_, Some(GLOBAL)) if indirect.is_none() && images::is_texture(module, param) => {
+                ParamKind::Image
+            }
             (_, Some(GLOBAL)) => ParamKind::Global,
             (_, Some(CONSTANT)) => ParamKind::Constant,
             (_, Some(LOCAL)) => ParamKind::Local,
