@@ -58,3 +58,23 @@ fn opencl_and_hip_share_one_thread_pool() {
         program.run().devices("cpu").arg(case).succeeds();
     }
 }
+
+#[test]
+fn clocks_heap_stack_printf_and_variadic_calls() {
+    run_cases(&build("services", &[]), &["vector", "fibers"]);
+}
+
+#[test]
+fn masks_reductions_and_amd_intrinsics() {
+    run_cases(&build("lanes", &[]), &["vector", "fibers"]);
+}
+
+#[test]
+fn blocks_wait_for_each_other() {
+    let program = build("grids", &[]);
+    run_cases(&program, EVERY_PATH);
+    if has_device("cuda") && has_device("cpu") {
+        let both = program.run().devices("cuda,cpu");
+        both.arg("one_launch_spans_all_devices").succeeds();
+    }
+}
