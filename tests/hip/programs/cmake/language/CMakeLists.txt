@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
 project(language CXX HIP)
 
+if(NOT hip-lang_VERSION VERSION_GREATER 6)
+  message(FATAL_ERROR "the language has no version")
+endif()
+
 set(CMAKE_HIP_STANDARD 17)
 add_compile_options(-fgpu-rdc)
 
