@@ -67,6 +67,8 @@ rustPlatform.buildRustPackage {
     ./opencl-saxpy
     "$out/bin/hipcc" hipamd/examples/saxpy.hip -o hip-saxpy
     ./hip-saxpy
+    "$("$out/bin/hipconfig" --hipclangpath)/clang++" -fgpu-rdc hipamd/examples/saxpy.hip -o hip-saxpy
+    ./hip-saxpy
     runHook postInstallCheck
   '';
 

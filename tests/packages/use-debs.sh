@@ -59,9 +59,27 @@ as_user clpeak $(cat /srv/repository/clpeak-options)
 printed ' : [0-9]+\.[0-9]+' || fail 'clpeak measured nothing'
 ! printed '\(-[0-9]+\)|Build Log|Tests skipped' || fail 'a test of clpeak failed'
 
+apt_get install hip-runtime-amd
+for library in libamdhip64.so.6 libamdhip64.so.7 libhiprtc.so.6 libhiprtc.so.7; do
+    ldconfig --print-cache | grep -q "$library " || fail "$library is missing"
+done
+
 apt_get install hip-dev
 as_user hipcc /usr/share/doc/hip-dev/examples/saxpy.hip -o hip-saxpy
 as_user ./hip-saxpy
+
+apt_get install cmake make
+mkdir /tmp/project
+cat >/tmp/project/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.21)
+project(example HIP)
+find_package(hiprtc REQUIRED)
+add_executable(saxpy /usr/share/doc/hip-dev/examples/saxpy.hip)
+target_link_libraries(saxpy hiprtc::hiprtc)
+END
+as_user cmake -S /tmp/project -B build
+as_user cmake --build build
+as_user build/saxpy
 
 apt_get install rocm-opencl-dev gcc
 as_user gcc /usr/share/doc/rocm-opencl-dev/examples/saxpy.c -o opencl-saxpy -lOpenCL -lm
@@ -71,6 +89,6 @@ apt_get purge rocm-opencl-dev rocm-opencl hip-dev
 as_user ./hip-saxpy
 
 apt_get purge $ours
-left=$(find /etc /usr -name '*clr*' -o -name '*amdocl*' -o -name '*amdhip*' | grep -v '^/etc/apt/' || true)
+left=$(find /etc /usr -name '*clr*' -o -name '*amdocl*' -o -name '*amdhip*' -o -name '*hiprtc*' | grep -v '^/etc/apt/' || true)
 [ -z "$left" ] || fail "purging left $left"
 echo '== The packages work'

@@ -58,7 +58,8 @@ fn version(file: &Path) -> std::io::Result<impl Hash> {
     Ok((metadata.len(), metadata.modified()?))
 }
 
-fn key(value: impl Hash) -> String {
+/// Differs between values, and is the same in every run.
+pub fn key(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}\n", hasher.finish())

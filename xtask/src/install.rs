@@ -9,7 +9,7 @@ use crate::stage::hip::OWN_PREFIX_ONLY;
 use crate::stage::{ICD_FILE, OPENCL_DRIVER};
 use crate::tree::{Entry, Tree};
 
-/// CMake before 3.28 looks for this package only in `lib`, wherever the libraries are.
+/// CMake 3.25 looks for this package only in `lib`, wherever the libraries are.
 const LANGUAGE_PACKAGE: &str = "lib/cmake/hip-lang";
 
 pub struct Layout {

@@ -7,30 +7,14 @@ use crate::dependencies::Rule;
 use crate::options::{Goal, Manner, Options, Sides, Source};
 use crate::toolchain::{self, Toolchain};
 use crate::variants::{self, Run, Variants};
-use crate::{relocatable, scratch, static_names};
+use crate::{native, relocatable, scratch, static_names};
 use anyhow::{Context, Result};
-use clr_hip_bundle::WAVE_SIZES;
+use clr_hip_bundle::{DEVICE_FLAGS, WAVE_SIZES};
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-
-const DEVICE_FLAGS: &[&str] = &[
-    "--cuda-device-only",
-    // Clang runs no passes for this target, but at -O0 it would mark every function `optnone`.
-    "-O3",
-    // The marker holds the command line, and with it the build's paths.
-    "-Xclang",
-    "-fembed-bitcode=off",
-    // The target's own `long double` is a `double`, which would lay out structs unlike the host.
-    "-Xclang",
-    if cfg!(target_arch = "x86_64") {
-        "-mlong-double-80"
-    } else {
-        "-mlong-double-128"
-    },
-];
 
 /// What all sources of one command line are compiled with.
 pub struct Compiler<'a> {
@@ -154,14 +138,15 @@ impl<'a> Compiler<'a> {
         folder: &Path,
         printed: &mut Vec<String>,
     ) -> Result<Option<(Vec<u8>, Vec<PathBuf>)>> {
+        let keep = may_name_constant(&source.path).then_some(["-Xclang", "-fkeep-static-consts"]);
+        let command = || {
+            let mut command = self.device_command(source);
+            command.args(keep.iter().flatten());
+            command
+        };
         let compiled = match self.options.sides {
             Sides::Host => Some(Variants::default()),
-            _ => variants::compile(
-                &source.path,
-                folder,
-                || self.device_command(source),
-                printed,
-            )?,
+            _ => variants::compile(&source.path, folder, command, printed)?,
         };
         let Some(Variants { mut code, files }) = compiled else {
             return Ok(None);
@@ -169,14 +154,16 @@ impl<'a> Compiler<'a> {
         for bitcode in code.iter_mut().filter(|_| self.options.relocatable) {
             static_names::mend(self.toolchain, bitcode, folder)?;
         }
-        let variants: Vec<_> = WAVE_SIZES
-            .into_iter()
-            .zip(code.iter().map(Vec::as_slice))
-            .collect();
+        let variants = native::variants(&code);
         if self.options.has("-save-temps* --save-temps*") {
             self.save(source, &variants)?;
         }
-        Ok(Some((clr_hip_bundle::write(&variants), files)))
+        let bundle = match self.options.relocatable {
+            // Native code is made once the link has joined the parts.
+            true => clr_hip_bundle::write(&variants),
+            false => native::bundle(self.options, &code)?,
+        };
+        Ok(Some((bundle, files)))
     }
 
     /// Puts the device's bitcode where clang keeps the host's intermediate files.
@@ -205,8 +192,12 @@ impl<'a> Compiler<'a> {
 
     fn device_command(&self, source: &Source) -> Command {
         let mut command = self.command(source);
-        command.args(&self.options.device).args(DEVICE_FLAGS);
-        command.args((self.options.goal != Goal::Preprocess).then_some("-emit-llvm"));
+        // The caller says where the run stops, and preprocessing makes no bitcode.
+        let preprocess = self.options.goal == Goal::Preprocess;
+        let applies = |flag: &&&str| **flag != "-c" && !(preprocess && **flag == "-emit-llvm");
+        command
+            .args(&self.options.device)
+            .args(DEVICE_FLAGS.iter().filter(applies));
         command
     }
 
@@ -238,4 +229,17 @@ impl<'a> Compiler<'a> {
         }
         hash.finalize().to_hex()[..16].to_owned()
     }
+}
+
+/// Whether a source seems to ask for the symbol of a `const` device variable. Clang drops one that
+/// kernels use only by value, and keeping all constants would multiply the size of most bitcode.
+fn may_name_constant(source: &Path) -> bool {
+    let declares = |line: &str| {
+        let start = line.split(['=', '{']).next().unwrap_or_default();
+        let has = |words: [&str; 2]| start.split_whitespace().any(|word| words.contains(&word));
+        has(["__device__", "__constant__"]) && has(["const", "constexpr"]) && !start.contains('(')
+    };
+    let bytes = fs::read(source).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    text.contains("Symbol") && text.split([';', '\n']).any(declares)
 }

@@ -7,7 +7,6 @@ use crate::toolchain::{self, Toolchain};
 use anyhow::{Context, Result};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
 /// Returns whether it succeeded. `objects` holds one for each source.
@@ -28,7 +27,7 @@ pub fn link(toolchain: &Toolchain, options: &Options, objects: &[PathBuf]) -> Re
             added.with_context(|| format!("cannot read the device code of {}", file.display()))?;
         }
         if parts.are_needed() {
-            let Some(object) = parts.join(toolchain, folder.path())? else {
+            let Some(object) = parts.join(toolchain, options, folder.path())? else {
                 return Ok(false);
             };
             line.insert(0, object);
@@ -38,7 +37,7 @@ pub fn link(toolchain: &Toolchain, options: &Options, objects: &[PathBuf]) -> Re
     if options.static_library {
         // The archiver would keep the members of an older library.
         let _ = fs::remove_file(output);
-        return toolchain::run(Command::new("ar").arg("qcsD").arg(output).args(line));
+        return toolchain::run(toolchain.archiver().arg("qcsD").arg(output).args(line));
     }
     if options.links_runtime {
         line.extend(toolchain.runtime_flags()?);

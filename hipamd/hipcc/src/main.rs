@@ -5,6 +5,7 @@ mod config;
 mod dependencies;
 mod flags;
 mod link;
+mod native;
 mod options;
 mod relocatable;
 mod static_names;

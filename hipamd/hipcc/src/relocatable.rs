@@ -2,6 +2,8 @@
 //!
 //! Libraries hold these objects, so the record must stay readable. `docs/hipcc.md` describes it.
 
+use crate::native;
+use crate::options::Options;
 use crate::toolchain::{self, Toolchain};
 use anyhow::{Context, Result};
 use clr_hip_bundle::{Bundle, Error as BundleError, WAVE_SIZES};
@@ -120,7 +122,12 @@ impl Parts {
     }
 
     /// Makes the object that holds the joined code in `folder`, or none if clang failed.
-    pub fn join(&self, toolchain: &Toolchain, folder: &Path) -> Result<Option<PathBuf>> {
+    pub fn join(
+        &self,
+        toolchain: &Toolchain,
+        options: &Options,
+        folder: &Path,
+    ) -> Result<Option<PathBuf>> {
         let mut joined: Vec<Vec<u8>> = Vec::new();
         for modules in self.code.iter().filter(|modules| !modules.is_empty()) {
             let code = match joined.first().filter(|_| *modules == self.code[0]) {
@@ -130,11 +137,7 @@ impl Parts {
             let Some(code) = code else { return Ok(None) };
             joined.push(code);
         }
-        let variants: Vec<_> = WAVE_SIZES
-            .into_iter()
-            .zip(joined.iter().map(Vec::as_slice))
-            .collect();
-        fs::write(folder.join("bundle"), clr_hip_bundle::write(&variants))?;
+        fs::write(folder.join("bundle"), native::bundle(options, &joined)?)?;
         fs::write(folder.join("device-code.s"), self.assembly())?;
         let mut assemble = toolchain.clang();
         let assembled = toolchain::run(assemble.args(["-c", "device-code.s"]).current_dir(folder))?;

@@ -85,6 +85,12 @@ impl Toolchain {
         command
     }
 
+    /// A run of the `ar` beside clang, or else of that in `PATH`.
+    pub fn archiver(&self) -> Command {
+        let beside = Some(self.clang.with_file_name("ar")).filter(|file| file.is_file());
+        Command::new(beside.unwrap_or("ar".into()))
+    }
+
     /// The flags that let any language include the HIP headers.
     pub fn header_flags(&self) -> Result<Vec<PathBuf>> {
         let include = self.prefix.join("include");

@@ -1,7 +1,9 @@
-//! What `clr` says about an NVIDIA driver in each state, played by a fake one.
+//! What `clr` says about an NVIDIA driver in each state, and which code a GPU gets, with a fake driver.
 
 use clr_test_support::{Output, Run, scratch, source, staged};
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 use tempfile::TempDir;
 
 /// A folder with a `libcuda.so.1`.
@@ -9,14 +11,19 @@ struct Driver(TempDir);
 
 impl Driver {
     fn complete() -> Self {
+        Self::answering(999)
+    }
+
+    /// Beyond discovery, its functions do nothing but return `status`.
+    fn answering(status: u32) -> Self {
         let fake = include_str!("fake_libcuda.c");
         let bindings = fs::read_to_string(source("rocclr/cuda/src/driver.rs")).unwrap();
         let names = bindings.split(" = cu").skip(1);
         let names = names.map(|rest| format!("cu{}(", rest.split('(').next().unwrap()));
-        let failing = names
+        let others = names
             .filter(|name| !fake.contains(name))
-            .map(|name| format!("int {name}void) {{ return 999; }}\n"));
-        Self::build(&(fake.to_owned() + &failing.collect::<String>()))
+            .map(|name| format!("int {name}void) {{ return {status}; }}\n"));
+        Self::build(&(fake.to_owned() + &others.collect::<String>()))
     }
 
     fn build(text: &str) -> Self {
@@ -31,18 +38,20 @@ impl Driver {
     }
 
     fn clr(&self, command: &str, settings: &[(&str, &str)]) -> Output {
+        self.run(&staged("bin/clr"), settings).arg(command).output()
+    }
+
+    fn run(&self, program: &Path, settings: &[(&str, &str)]) -> Run {
         let mut path = self.0.path().as_os_str().to_owned();
         if let Some(rest) = std::env::var_os("LD_LIBRARY_PATH") {
             path.extend([":".into(), rest]);
         }
-        let run = Run::new(staged("bin/clr"))
-            .arg(command)
-            .env("LD_LIBRARY_PATH", path);
-        let run = run
+        let run = Run::new(program)
+            .env("LD_LIBRARY_PATH", path)
             .env_remove("CLR_DEVICES")
             .env_remove("CUDA_VISIBLE_DEVICES");
         let set = |run: Run, &(name, value): &(&str, &str)| run.env(name, value);
-        settings.iter().fold(run, set).output()
+        settings.iter().fold(run, set)
     }
 
     /// Checks that the doctor gives this reason and remedy, and that the CPU works all the same.
@@ -123,4 +132,46 @@ fn a_gpu_that_cannot_run_a_kernel_fails_the_check() {
     for expected in ["FAILED    First Fake", "CUDA error 999", "cpu       ok"] {
         assert!(output.stdout.contains(expected), "{output}");
     }
+}
+
+#[test]
+fn native_code_spares_the_compiler_only_where_it_fits() {
+    let (driver, folder) = (Driver::answering(0), scratch());
+    let program = folder.path().join("launch");
+    let hipcc = driver.run(&staged("bin/hipcc"), &[]);
+    let hipcc = hipcc
+        .arg(source("rocclr/cli/tests/launch.hip"))
+        .arg("--offload-arch=native,gfx90a");
+    assert_eq!(hipcc.arg("-o").arg(&program).succeeds().stderr, "");
+    let compiles = |settings: &[(&str, &str)]| {
+        let cache = scratch();
+        driver
+            .run(&program, settings)
+            .devices("cuda")
+            .cache(&cache)
+            .succeeds();
+        fs::read_dir(&cache).unwrap().count()
+    };
+    // The description, the two kernels, and the variant for a large block.
+    const ALL: usize = 4;
+    assert_eq!(compiles(&[]), 0);
+    assert_eq!(compiles(&[("FAKE_FIRST_LIMIT", "512")]), 1);
+    assert_eq!(compiles(&[("FAKE_FIRST_MAJOR", "9")]), ALL);
+
+    let other = folder.path().join("libexec/clr-rs");
+    fs::create_dir_all(&other).unwrap();
+    for name in ["clr-compiler", "builtins-cpu.bc", "builtins-nvptx.bc"] {
+        symlink(staged("libexec/clr-rs").join(name), other.join(name)).unwrap();
+    }
+    fs::write(other.join("identity"), "another build").unwrap();
+    assert_eq!(
+        compiles(&[("CLR_PREFIX", folder.path().to_str().unwrap())]),
+        ALL
+    );
+
+    let mut bytes = fs::read(&program).unwrap();
+    let ptx = bytes.windows(10).position(|part| part == b".target sm");
+    bytes[ptx.expect("the program holds PTX")] ^= 1;
+    fs::write(&program, bytes).unwrap();
+    assert_eq!(compiles(&[]), ALL);
 }

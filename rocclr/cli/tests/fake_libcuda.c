@@ -1,5 +1,5 @@
-/* A driver that answers only the questions of discovery, as the FAKE_ variables tell it to.
- * The test appends every other function, as one that fails. */
+/* A driver that answers only questions about devices and kernels, as the FAKE_ variables tell it to.
+ * The test appends every other function, as one that does nothing. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,4 +33,11 @@ int cuDeviceGetAttribute(int *out, int attribute, int device) {
     enum { MAJOR = 75, MINOR = 76 };
     if (attribute == MAJOR) return answer(out, device ? 8 : setting("FAKE_FIRST_MAJOR", 8));
     return answer(out, attribute == MINOR ? 1 : 1024);
+}
+
+int cuFuncGetAttribute(int *out, int attribute, void *function) {
+    enum { MAX_THREADS = 0 };
+    static int kernels;
+    if (attribute != MAX_THREADS) return answer(out, 0);
+    return answer(out, kernels++ ? 1024 : setting("FAKE_FIRST_LIMIT", 1024));
 }

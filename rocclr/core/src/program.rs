@@ -1,5 +1,7 @@
 //! Portable programs, lowered and loaded for a device when first needed.
 
+mod native;
+
 use crate::backend::{Function, Module, Role, Variant};
 use crate::once_list::OnceList;
 use crate::{Address, Device, Error, Kernel, KernelInfo, ProgramInfo, Result, Source, compiler};
@@ -24,6 +26,7 @@ pub struct Program {
     shared_units: OnceList<usize, Arc<dyn Module>>,
     /// For each kernel and then each block, by device id and variant.
     functions: Vec<Functions>,
+    native: Option<native::Native>,
 }
 
 type Functions = OnceList<(usize, Variant), Arc<dyn Function>>;
@@ -72,6 +75,7 @@ impl Program {
                 .collect(),
             info,
             log,
+            native: None,
         })
     }
 
@@ -128,8 +132,7 @@ impl Program {
     }
 
     fn load(&self, device: &Device, unit: Unit, role: Role) -> Result<Arc<dyn Module>> {
-        let code = compiler::lower(&self.bitcode, &self.digest, unit, device.target())?;
-        device.backend.load(&code, role)
+        device.backend.load(&self.code(device, unit)?, role)
     }
 
     fn shared_unit(&self, device: &Device) -> Result<&Arc<dyn Module>> {
@@ -148,6 +151,9 @@ impl Program {
         let (kernel, functions) = (self.kernel_info(index), &self.functions[index]);
         if let Some(function) = functions.get(&(device.id(), variant)) {
             return Ok(function);
+        }
+        if let Some(function) = self.native_function(index, device, variant) {
+            return functions.get_or_try_add((device.id(), variant), || Ok(function));
         }
         let shared = device.target().shares(kernel);
         // The other kernels of the shared unit are lowered without it.

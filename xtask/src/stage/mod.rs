@@ -68,7 +68,11 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let folder = workspace.stage();
     stage.write(&folder)?;
     let compiler = folder.join(LIBEXEC).join(COMPILER);
-    stage.graft(LIBEXEC, builtins::build(workspace, &compiler, rebuild)?);
+    let library = builtins::build(workspace, &compiler, rebuild)?;
+    // Native code in an executable is used only by the build that made it.
+    let identity = builtins::key((tree::contents(&compiler)?, &library));
+    stage.add(Path::new(LIBEXEC).join("identity"), Entry::text(&identity));
+    stage.graft(LIBEXEC, library);
     stage.mirror(&folder)
 }
 

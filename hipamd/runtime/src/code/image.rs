@@ -116,10 +116,14 @@ pub fn read_file(path: Text) -> Result<Vec<u8>> {
 /// A new instance, with its own variables, of the code in `image` that suits the device.
 pub fn open(context: &Context, image: Image) -> Result<Arc<Program>, Failure> {
     let device = context.device.info();
+    let native = (image.as_ref().ok()).and_then(|it| it.native(&context.device.processor()?));
     let bitcode = image.and_then(|bundle| bundle.portable(device.wave_size));
     let bitcode = bitcode.map_err(|error| Failure {
         text: format!("there is no code for {}: {error}", device.name),
         ..error.into()
     })?;
-    Ok(Program::from_bitcode(bitcode.to_vec())?)
+    match native.and_then(|entry| Program::from_native(bitcode, entry)) {
+        Some(program) => Ok(program),
+        None => Ok(Program::from_bitcode(bitcode.to_vec())?),
+    }
 }

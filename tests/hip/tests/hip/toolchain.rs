@@ -66,6 +66,26 @@ fn device_code_is_joined_from_objects_and_libraries() {
 }
 
 #[test]
+fn native_code_runs_without_the_compiler() {
+    let library = source("tests/hip/programs/relocatable/library.hip");
+    let flags = [
+        "-fgpu-rdc",
+        "--offload-arch=native",
+        "--offload-arch=sm_70",
+        library.to_str().unwrap(),
+    ];
+    let program = Program::hip("tests/hip/programs/relocatable/main.hip", &flags);
+    let bytes = fs::read(program.path()).unwrap();
+    assert!(String::from_utf8_lossy(&bytes).contains(".target sm_70"));
+    for kind in device_kinds() {
+        let cache = scratch();
+        let output = program.run().devices(kind).cache(&cache).succeeds();
+        assert_eq!(output.stdout, "1122 1002");
+        assert_eq!(fs::read_dir(&cache).unwrap().count() == 0, kind == "cuda");
+    }
+}
+
+#[test]
 fn four_mpi_ranks_share_a_cache_and_match_one() {
     let flags = |step| Run::new("mpicc").arg(step).succeeds().stdout;
     if Run::new("sh")
