@@ -200,6 +200,16 @@ impl Options {
             "-use_fast_math" | "--use_fast_math" => {
                 self.device.push("-fgpu-approx-transcendentals".into())
             }
+            // Clang's buffered form is not lowered. This gives `printf` its result: 0, or -1.
+            "-mprintf-kind=buffered" => {
+                let flags = [
+                    "-Xclang",
+                    "-default-function-attr",
+                    "-Xclang",
+                    "clr-printf-status",
+                ];
+                self.device.extend(flags.map(OsString::from));
+            }
             "-Xarch_device" if listed(flags::IGNORED, &last) => {}
             "-Xarch_device" => self.device.extend(words.into_iter().skip(1)),
             "-mllvm" | "-Xclang" if listed(flags::IGNORED_VALUES, &last) => {}
@@ -337,7 +347,7 @@ mod tests {
 
     #[test]
     fn flags_for_amd_machine_code_reach_no_step() {
-        let line = "--rocm-path=/r -mcode-object-version=5 -mprintf-kind=buffered \
+        let line = "--rocm-path=/r -mcode-object-version=5 -mprintf-kind=hostcall \
             -munsafe-fp-atomics -mllvm -amdgpu-early-inline-all=true -Xarch_gfx90a -DX \
             -Xoffload-linker --whole-archive -Xarch_device -mcumode";
         let options = parse(line).unwrap();
