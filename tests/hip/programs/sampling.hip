@@ -152,13 +152,6 @@ CASE(a_direction_picks_a_face_and_a_texel_of_a_cube) {
     EXPECT(seen[2] == 22 && seen[3] == 29 && seen[4] == 30 && seen[5] == 31 && seen[0] < 20);
 }
 
-static hipSurfaceObject_t surface_of(hipArray_t array) {
-    hipSurfaceObject_t made;
-    hipResourceDesc source = resource(array);
-    OK(hipCreateSurfaceObject(&made, &source));
-    return made;
-}
-
 // `s` has 12 slices of 4 by 4 integers that count up.
 __global__ void surface_claims(int* line, hipSurfaceObject_t s) {
     int value;

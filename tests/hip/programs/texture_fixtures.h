@@ -83,6 +83,13 @@ template <typename T> hipResourceDesc resource(const Array<T>& memory, hipChanne
     return made;
 }
 
+inline hipSurfaceObject_t surface_of(hipArray_t array) {
+    hipSurfaceObject_t made;
+    hipResourceDesc source = resource(array);
+    OK(hipCreateSurfaceObject(&made, &source));
+    return made;
+}
+
 struct Texture {
     hipTextureObject_t object;
 

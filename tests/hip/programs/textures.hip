@@ -1,4 +1,4 @@
-// The calls for texture objects and references. MODULE names texture_module.hip's code.
+// The calls for texture objects and references. MODULE names the fixture textures-v1.co.
 #include "texture_fixtures.h"
 
 #include <cstring>
@@ -171,7 +171,7 @@ CASE(settings_of_a_reference_apply_before_and_after_it_is_bound) {
     EXPECT(seen[0] == .5 && seen[1] == .25 && seen[2] == 2 && number == 4);
 }
 
-CASE(a_module_has_references) {
+CASE(a_module_of_version_1_has_references_and_surfaces) {
     hipModule_t module;
     hipFunction_t look;
     hipTexRef reference, again;
@@ -185,11 +185,12 @@ CASE(a_module_has_references) {
     hipArray_t array = array_of(counting(6), {3, 2, 0}), same;
     OK(hipTexRefSetArray(reference, array, HIP_TRSA_OVERRIDE_FORMAT));
     OK(hipTexRefGetArray(&same, reference));
-    Array<float> out(1);
+    Array<float> out(5);
+    hipSurfaceObject_t surface = surface_of(array);
     float x = 2, y = 1;
-    void* arguments[] = {&out.data, &x, &y};
+    void* arguments[] = {&out.data, &surface, &x, &y};
     OK(hipModuleLaunchKernel(look, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
-    EXPECT(out.read()[0] == 5 && same == array);
+    EXPECT(out.read() == std::vector<float>{5, 5, 5, 1, 2} && same == array && contents<float>(array)[0] == 9);
     OK(hipModuleUnload(module));
 }
 
@@ -201,9 +202,7 @@ __global__ void paint() { surf1Dwrite(7.f, canvas.surfaceObject, 4); }
 
 CASE(a_surface_reference_is_a_symbol) {
     hipArray_t array = array_of(counting(3), {3, 0, 0});
-    hipResourceDesc source = resource(array);
-    hipSurfaceObject_t object;
-    OK(hipCreateSurfaceObject(&object, &source));
+    hipSurfaceObject_t object = surface_of(array);
     OK(hipMemcpyToSymbol(canvas, &object, sizeof object));
     paint<<<1, 1>>>();
     EXPECT(contents<float>(array) == std::vector<float>{0, 7, 2});

@@ -4,7 +4,7 @@
 //! from the host's settings, and copies the variable with the descriptor's handle to the twin.
 
 use super::descriptions::{Detail, Settings};
-use super::resource::{self, Resource, View};
+use super::resource::{Resource, View};
 use crate::array::{ChannelDesc, Format, Kind};
 use crate::boundary::Pointer;
 use crate::code::registry;
@@ -242,8 +242,9 @@ impl Reference {
                 ..View::default()
             },
         );
-        let format = resource.layout(view)?.format;
-        let descriptor = resource::upload(context, resource, view, self.settings()?)?;
+        let layout = resource.layout(view)?;
+        let format = layout.format;
+        let descriptor = layout.upload(context, Some(&self.settings()?))?;
         self.publish(context, |variable| {
             variable.set_format(format);
             variable.object = Pointer(descriptor.handle);

@@ -1,7 +1,7 @@
 //! Texture objects and surface objects.
 
 use super::descriptions::{DriverResourceDesc, DriverSettings, ResourceDesc, Settings, ViewDesc};
-use super::resource::{self, Resource, View};
+use super::resource::{Resource, View};
 use super::{MAX_LINEAR_WIDTH, required};
 use crate::array::{ChannelDesc, Format};
 use crate::boundary::{Out, Pointer};
@@ -82,7 +82,9 @@ fn create_texture(
         return Err(Code::InvalidValue.because("only arrays and mipmaps have views"));
     }
     let (context, seen) = (Context::current()?, view.map(ViewDesc::view).transpose()?);
-    let descriptor = resource::upload(context, resource, seen.unwrap_or_default(), settings)?;
+    let descriptor = resource
+        .layout(seen.unwrap_or_default())?
+        .upload(context, Some(&settings))?;
     let view = view.copied().unwrap_or_default();
     let texture = Some(Texture {
         resource,
@@ -102,10 +104,7 @@ fn create_surface(description: &ResourceDesc) -> Result<Pointer> {
         return Err(Code::InvalidValue.because("only an array can be a surface"));
     };
     let context = Context::current()?;
-    let descriptor = resource
-        .layout(View::default())?
-        .descriptor(None)?
-        .upload(context.device)?;
+    let descriptor = resource.layout(View::default())?.upload(context, None)?;
     Ok(Object {
         context,
         descriptor,

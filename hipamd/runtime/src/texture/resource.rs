@@ -5,7 +5,7 @@ use crate::array::{Array, ArrayId, Format, Kind, LIMITS, MipmapId};
 use crate::boundary::Pointer;
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::memory::ranges;
+use crate::memory::{peer, ranges};
 use rocclr::Address;
 use rocclr::image::{Descriptor, Encoding, Level, Texel, Uploaded};
 use std::ops::Range;
@@ -36,6 +36,8 @@ pub struct View {
 /// The texels of a resource.
 pub struct Layout {
     pub format: Format,
+    /// The device of an array.
+    owner: Option<&'static Context>,
     /// How many axes follow the address modes.
     axes: usize,
     is_cube: bool,
@@ -111,6 +113,7 @@ fn of_memory(
     };
     Ok(Layout {
         format,
+        owner: None,
         axes: limits.len(),
         is_cube: false,
         levels: vec![level],
@@ -129,7 +132,7 @@ fn part(named: Option<[u32; 2]>, count: usize, things: &str) -> Result<Range<usi
 }
 
 fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
-    let shape = levels[0].shape;
+    let (shape, owner) = (levels[0].shape, Some(levels[0].context));
     let format = view.format.unwrap_or(shape.format);
     if format.size() != shape.format.size() {
         return Err(Code::InvalidValue.because(format_args!(
@@ -156,6 +159,7 @@ fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
     let levels = &levels[part(view.levels, levels.len(), "levels")?];
     Ok(Layout {
         format,
+        owner,
         axes: if shape.is_cubemap() {
             0
         } else {
@@ -167,8 +171,11 @@ fn of_arrays(levels: &[Arc<Array>], view: View) -> Result<Layout> {
 }
 
 impl Layout {
-    /// The descriptor of a texture, or without settings that of a surface.
-    pub fn descriptor(self, settings: Option<&Settings>) -> Result<Descriptor> {
+    /// Puts on a device the descriptor of a texture, or without settings that of a surface.
+    pub fn upload(self, context: &Context, settings: Option<&Settings>) -> Result<Uploaded> {
+        if self.owner.is_some_and(|it| !peer::reaches(context, it)) {
+            return Err(Code::InvalidValue.because("the array is on another device"));
+        }
         let Format {
             kind,
             bits,
@@ -187,28 +194,18 @@ impl Layout {
         let rules = |settings: &Settings| {
             let mut rules = settings.rules(self.axes, self.levels.len())?;
             rules.sampling.normalized |= self.is_cube;
+            // A fetch outside linear memory gives zero, whatever the border.
+            if self.owner.is_none() && self.axes == 1 {
+                rules.border = [0; 4];
+            }
             Ok::<_, Code>(rules)
         };
-        Ok(Descriptor {
+        let descriptor = Descriptor {
             texel: Texel::plain(encoding, bits, channels),
             names: [0; 2],
             texture: settings.map(rules).transpose()?,
             levels: self.levels,
-        })
+        };
+        Ok(descriptor.upload(context.device)?)
     }
-}
-
-/// Puts a texture's descriptor on a device.
-pub fn upload(
-    context: &Context,
-    resource: Resource,
-    view: View,
-    mut settings: Settings,
-) -> Result<Uploaded> {
-    // A fetch outside linear memory gives zero, whatever the border.
-    if let Resource::Linear(..) = resource {
-        settings.border = [0.; 4];
-    }
-    let descriptor = resource.layout(view)?.descriptor(Some(&settings))?;
-    Ok(descriptor.upload(context.device)?)
 }

@@ -1,7 +1,7 @@
 //! Textures, surfaces and sharing with other APIs.
 
 use crate::{build, run_cases, run_cases_with};
-use clr_test_support::{Run, XServer, scratch, source, staged};
+use clr_test_support::{Run, XServer, source};
 
 #[test]
 fn sampling_and_surfaces() {
@@ -10,11 +10,7 @@ fn sampling_and_surfaces() {
 
 #[test]
 fn objects_and_references() {
-    let folder = scratch();
-    let hipcc = Run::new(staged("bin/hipcc")).current_dir(&folder);
-    let module = source("tests/hip/programs/texture_module.hip");
-    hipcc.arg("--genco").arg(module).succeeds();
-    let module = folder.path().join("texture_module.co");
+    let module = source("tests/hip/fixtures/textures-v1.co");
     run_cases_with(&build("textures", &[]), &["vector"], |run| {
         run.env("MODULE", &module)
     });
