@@ -2,6 +2,7 @@
 
 mod batch;
 mod fibers;
+mod freeze;
 mod host;
 mod job;
 mod launch;

@@ -4,6 +4,7 @@
 //! until it is exported, when shared pages with the same contents take its place.
 
 use crate::Cpu;
+use crate::freeze::Freeze;
 use rocclr_core::backend::{Keeper, Pinning, Sharing, Token};
 use rocclr_core::shared::{self, Name, Piece, View};
 use rocclr_core::{Address, Error, PAGE, Protection, Result};
@@ -22,7 +23,9 @@ impl Sharing for Cpu {
     unsafe fn export(&self, address: Address, size: usize) -> Result<(Token, Keeper)> {
         let lead = address as usize % PAGE;
         let length = (lead + size).next_multiple_of(PAGE);
-        let piece = Piece::new(length)?;
+        let (piece, start) = (Piece::new(length)?, address - lead as Address);
+        // Another thread of the application may not know of the export, and its write would be lost.
+        let _freeze = Freeze::new(start, length);
         // SAFETY: the block is mapped, and nothing writes to it.
         let contents = unsafe { std::slice::from_raw_parts(address as *const u8, size) };
         for (index, part) in contents.chunks(STRIDE).enumerate() {
@@ -30,7 +33,7 @@ impl Sharing for Cpu {
                 piece.write(lead + index * STRIDE, part)?;
             }
         }
-        let ((file, offset), start) = (piece.place(), address - lead as Address);
+        let (file, offset) = piece.place();
         // SAFETY: the block has these pages to itself, and outlives the keeper.
         let view = unsafe { View::over(file, offset, length, start, Protection::ReadWrite) }?;
         let [a, b, c, d] = piece.name().words();

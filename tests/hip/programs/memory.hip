@@ -12,7 +12,7 @@ CASE(properties) {
     OK(hipGetDeviceProperties(&p, 0));
     EXPECT(std::strcmp(p.gcnArchName, "amdgcnspirv") == 0);
     EXPECT(p.totalGlobalMem > 0 && p.multiProcessorCount > 0 && p.maxThreadsPerBlock >= 1024);
-    EXPECT(p.arch.hasWarpShuffle && p.arch.has3dGrid && !p.arch.hasSurfaceFuncs && !p.arch.hasDynamicParallelism);
+    EXPECT(p.arch.hasWarpShuffle && p.arch.has3dGrid && p.arch.hasSurfaceFuncs && !p.arch.hasDynamicParallelism);
 #define PAIR(attribute, member) {hipDeviceAttribute##attribute, long(p.member)}
     std::pair<hipDeviceAttribute_t, long> pairs[] = {
         PAIR(EccEnabled, ECCEnabled), PAIR(ClockRate, clockRate), PAIR(Integrated, integrated),
@@ -28,7 +28,7 @@ CASE(properties) {
         PAIR(MaxSharedMemoryPerBlock, sharedMemPerBlock), PAIR(SharedMemPerBlockOptin, sharedMemPerBlockOptin),
         PAIR(MaxSharedMemoryPerMultiprocessor, maxSharedMemoryPerMultiProcessor), PAIR(WarpSize, warpSize),
         PAIR(TexturePitchAlignment, texturePitchAlignment), PAIR(UnifiedAddressing, unifiedAddressing),
-        PAIR(ImageSupport, maxTexture1D), PAIR(MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)};
+        PAIR(MaxTexture1DWidth, maxTexture1D), PAIR(MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)};
     int value, minor;
     for (auto [attribute, expected] : pairs) {
         OK(hipDeviceGetAttribute(&value, attribute, 0));

@@ -147,6 +147,9 @@ CASE(a_full_pool_makes_a_stream_wait) {
     for (int i = 0; i < 4; ++i) take(pool, MiB, first);
     take(pool, 700, first);
     GIVES(hipErrorOutOfMemory, hipMallocFromPoolAsync(&other, 700, pool, first));
+    pool = new_pool(hipMemHandleTypeNone, size);
+    block = take(pool, 3 * MiB, first);
+    EXPECT(take(pool, 100, first) == block + 3 * MiB);
 }
 
 __global__ void count_others(const int* values, size_t count, int value, int* others) {

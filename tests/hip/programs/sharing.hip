@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,9 +38,9 @@ struct Line {
         char byte = 0;
         iovec data = {&byte, 1};
         struct {
-            cmsghdr head;
-            int descriptor;
-        } rights = {{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS}, descriptor};
+            size_t length;
+            int level, type, descriptor;
+        } rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS, descriptor};
         msghdr message = {nullptr, 0, &data, 1, &rights, sizeof rights, 0};
         EXPECT((descriptor < 0 ? recvmsg(socket, &message, 0) : sendmsg(socket, &message, 0)) == 1);
         return (void*)intptr_t(rights.descriptor);
@@ -125,6 +126,31 @@ CASE(exports_take_no_descriptors) {
         if (i == 0) first = descriptors();
     }
     EXPECT_EQ(descriptors(), first);
+}
+
+CASE(an_export_loses_no_write_of_another_thread) {
+    if (on_cpu() && syscall(SYS_userfaultfd, 1) < 0)
+        return void(std::fputs("skipping writes during an export: there is no userfaultfd\n", stderr));
+    for (size_t size : {size_t(4096), MiB, 16 * MiB}) {
+        void* block;
+        hipIpcMemHandle_t handle;
+        OK(hipMalloc(&block, size));
+        fill(block, size, 0);
+        std::atomic<int> launches{0};
+        std::atomic<bool> exported{false};
+        std::thread writer([&] {
+            for (; !exported; ++launches) {
+                add_to(block, size, 1);
+                if (launches % 4 == 0) OK(hipStreamSynchronize(0));
+            }
+        });
+        while (launches < 3) std::this_thread::yield();
+        OK(hipIpcGetMemHandle(&handle, block));
+        exported = true;
+        writer.join();
+        EXPECT(holds(block, size, launches));
+        OK(hipFree(block));
+    }
 }
 
 static hipEvent_t share_event(Line& line, bool creates) {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Chunks are multiples of this. Blocks up to this size share chunks of exactly this size, so that
-/// a small block never keeps a large chunk from being released.
+/// a small block seldom keeps a large chunk from being released.
 pub const GRAIN: usize = 2 << 20;
 
 #[derive(Default)]
@@ -66,15 +66,15 @@ impl Heap {
         gap
     }
 
-    /// Takes a block, and gives its address and chunk. It overlaps only frees that are `usable`.
+    /// Takes a block from a `large` chunk or a small one, and gives its address and chunk. It
+    /// overlaps only frees that are `usable`.
     pub fn take(
         &mut self,
         size: usize,
+        large: bool,
         usable: impl Fn(&Point) -> bool,
     ) -> Option<(Address, Arc<Allocation>)> {
-        let (large, usable) = (size > GRAIN, |gap: &Gap| {
-            gap.after.as_ref().is_none_or(&usable)
-        });
+        let usable = |gap: &Gap| gap.after.as_ref().is_none_or(&usable);
         let fitting = self
             .by_size
             .range((large, size, 0)..=(large, usize::MAX, 0));

@@ -39,6 +39,9 @@ entry_points! {
     hipFreeAsync(pointer: Pointer, stream: StreamId) => free(pointer, &resolve(stream)?);
 }
 
+/// On the host, a pool that has this fraction of all memory unused releases it before it grows.
+const IDLE_DIVISOR: u64 = 8;
+
 pub type PoolId = Handle<Pool>;
 
 pub struct Pool {
@@ -124,15 +127,23 @@ impl Pool {
         }
     }
 
-    /// Takes a block from the chunks that it has, by its own rules or by `rules`.
-    fn reuse(&self, size: usize, stream: &Stream, rules: Option<Reuse>) -> Option<Place> {
+    /// Takes a block from the `large` chunks or the small ones, by its own rules or by `rules`.
+    fn reuse(
+        &self,
+        size: usize,
+        large: bool,
+        stream: &Stream,
+        rules: Option<Reuse>,
+    ) -> Option<Place> {
         let mut state = self.state.lock();
         let (rules, frees) = (rules.unwrap_or(state.reuse), &stream.frees);
-        let place = state.heap.take(size.next_multiple_of(ALIGNMENT), |point| {
-            frees.has(point)
-                || (rules.if_passed && point.is_passed())
-                || (rules.after_events && frees.follows(point))
-        })?;
+        let place = state
+            .heap
+            .take(size.next_multiple_of(ALIGNMENT), large, |point| {
+                frees.has(point)
+                    || (rules.if_passed && point.is_passed())
+                    || (rules.after_events && frees.follows(point))
+            })?;
         state.count(size);
         Some(place)
     }
@@ -141,7 +152,13 @@ impl Pool {
     fn grow(&self, size: usize) -> Result<Place> {
         let (device, taken) = (self.context.device, size.next_multiple_of(ALIGNMENT));
         let room = || self.limit - self.state.lock().heap.reserved();
-        if room() < taken {
+        let state = self.state.lock();
+        let idle = (state.heap.reserved() - state.used) as u64;
+        drop(state);
+        // The host promises more memory than it has, so no failure would make the pool give way.
+        let hoards =
+            device.info().shares_host_memory && idle > device.info().memory_size / IDLE_DIVISOR;
+        if hoards || room() < taken {
             self.trim(0);
         }
         let whole = taken
@@ -171,7 +188,8 @@ impl Pool {
     }
 
     fn take(&self, size: usize, stream: &Stream) -> Result<Place> {
-        if let Some(place) = self.reuse(size, stream, None) {
+        let large = size > GRAIN;
+        if let Some(place) = self.reuse(size, large, stream, None) {
             return Ok(place);
         }
         let (mut pending, rules) = {
@@ -181,18 +199,25 @@ impl Pool {
         pending.retain(|point| !stream.frees.has(point));
         if rules.if_passed && !pending.is_empty() {
             pending.iter().for_each(Point::refresh);
-            if let Some(place) = self.reuse(size, stream, None) {
+            if let Some(place) = self.reuse(size, large, stream, None) {
                 return Ok(place);
             }
         }
         match self.grow(size) {
-            Err(Code::OutOfMemory) if rules.by_waiting => {
-                pending.iter().try_for_each(|point| point.hold(stream))?;
-                self.reuse(size, stream, Some(Reuse::default()))
-                    .ok_or(Code::OutOfMemory)
-            }
-            result => result,
+            Err(Code::OutOfMemory) => {}
+            result => return result,
         }
+        let anywhere = |rules| {
+            [false, true]
+                .into_iter()
+                .find_map(|large| self.reuse(size, large, stream, rules))
+        };
+        let mut place = anywhere(None);
+        if place.is_none() && rules.by_waiting {
+            pending.iter().try_for_each(|point| point.hold(stream))?;
+            place = anywhere(Some(Reuse::default()));
+        }
+        place.ok_or(Code::OutOfMemory)
     }
 
     /// Frees unused chunks while more than `keep` bytes are reserved, and says whether it did.
