@@ -106,10 +106,11 @@ impl Task {
 
     /// Whether its end may depend on something that is not among its dependencies.
     pub(super) fn may_stall(&self) -> bool {
-        matches!(
-            self,
-            Self::Host(..) | Self::Wait(..) | Self::MemoryOperations(..)
-        )
+        match self {
+            Self::Kernel(kernel) => kernel.invocation.launch.kernel.info().polls,
+            Self::Host(..) | Self::Wait(..) | Self::MemoryOperations(..) => true,
+            _ => false,
+        }
     }
 
     pub(super) fn writes_pageable_memory(&self) -> bool {
