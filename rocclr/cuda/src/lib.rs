@@ -9,6 +9,7 @@ mod driver;
 mod event;
 mod exit;
 mod fill;
+mod graph;
 mod migration;
 mod module;
 mod notifier;

@@ -4,12 +4,13 @@ use crate::context::{Context, Current};
 use crate::cooperation::Barrier;
 use crate::driver::CuStream;
 use crate::event::{Event, Purpose};
+use crate::graph::Executable;
 use crate::module::Function;
 use crate::patience::Patience;
 use crate::timing::Stopwatch;
 use crate::{copy, fill, notifier};
 use parking_lot::Mutex;
-use rocclr_core::backend::{DeviceQueue, Report, Tick, Work};
+use rocclr_core::backend::{Batch, DeviceQueue, Report, Tick, Work};
 use rocclr_core::{Error, Priority, Result, Tracking};
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
@@ -193,35 +194,40 @@ impl Queue {
 
     /// # Safety
     /// As for [`DeviceQueue::submit`].
-    unsafe fn start(&self, gpu: &Current, work: Work<'_>) -> Result<()> {
+    unsafe fn start(&self, gpu: &Current, stream: CuStream, work: Work<'_>) -> Result<()> {
         let foreign = || Error::System("the command belongs to another kind of device".into());
         match work {
             Work::Launch(launch) => {
                 let function: &dyn Any = &*launch.function;
                 let function: &Function = function.downcast_ref().ok_or_else(foreign)?;
                 let barrier = match launch.cooperative {
-                    true => self.barrier.address(gpu, self.stream)?,
+                    true => self.barrier.address(gpu, stream)?,
                     false => 0,
                 };
                 // SAFETY: passed on from the caller.
-                unsafe { function.launch(gpu, self.stream, launch, barrier) }
+                unsafe { function.launch(gpu, stream, launch, barrier) }
             }
             // SAFETY: passed on from the caller.
-            Work::Copy(transfer) => unsafe { copy::start(gpu, self.stream, transfer) },
+            Work::Copy(transfer) => unsafe { copy::start(gpu, stream, transfer) },
             // SAFETY: passed on from the caller.
-            Work::Fill(request) => unsafe { fill::start(gpu, self.stream, request) },
+            Work::Fill(request) => unsafe { fill::start(gpu, stream, request) },
             Work::Marker => Ok(()),
             Work::Wait(other, tick) => {
                 let other: &dyn Any = &**other;
                 let other: &Self = other.downcast_ref().ok_or_else(foreign)?;
-                other.hold(gpu, tick, self.stream)
+                other.hold(gpu, tick, stream)
             }
         }
     }
-}
 
-impl DeviceQueue for Queue {
-    unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick> {
+    /// Makes a tick of what `start` puts on the stream.
+    #[inline]
+    fn tick(
+        &self,
+        tracking: Tracking,
+        has_work: bool,
+        start: impl FnOnce(&Current) -> Result<()>,
+    ) -> Result<Tick> {
         let gpu = self.context.enter()?;
         let mut stopwatch = None;
         if tracking == Tracking::Timed {
@@ -230,12 +236,11 @@ impl DeviceQueue for Queue {
                 progress.completed == progress.submitted
             };
             let stopwatch = stopwatch.insert(Stopwatch::new(&gpu, idle)?);
-            if !matches!(work, Work::Marker) {
+            if has_work {
                 stopwatch.start(&gpu, self.stream)?;
             }
         }
-        // SAFETY: passed on from the caller.
-        unsafe { self.start(&gpu, work) }?;
+        start(&gpu)?;
         let mut progress = self.progress.lock();
         progress.submitted += 1;
         let tick = progress.submitted;
@@ -253,6 +258,24 @@ impl DeviceQueue for Queue {
             Err(error) => progress.fail(&error),
         }
         Ok(tick)
+    }
+}
+
+impl DeviceQueue for Queue {
+    unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick> {
+        // SAFETY: passed on from the caller.
+        let start = |gpu: &Current| unsafe { self.start(gpu, self.stream, work) };
+        self.tick(tracking, !matches!(work, Work::Marker), start)
+    }
+
+    unsafe fn submit_batch(&self, batch: Batch<'_>, tracking: Tracking) -> Option<Result<Tick>> {
+        let graph = Executable::of(self.context, &batch, |gpu, stream, work| {
+            // SAFETY: the stream is being captured, so nothing runs.
+            unsafe { self.start(gpu, stream, work) }
+        })?;
+        // SAFETY: passed on from the caller.
+        let start = |gpu: &Current| unsafe { graph.start(gpu, self.stream) };
+        Some(self.tick(tracking, true, start))
     }
 
     fn poll(&self, reports: &mut Vec<Report>) -> Tick {

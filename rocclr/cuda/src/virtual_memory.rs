@@ -156,7 +156,10 @@ impl Physical for Memory {
         // SAFETY: the caller vouches for the range, and the keeper unmaps it once.
         unsafe {
             gpu.check(map(&gpu)?(address, size, offset, self.handle, 0))?;
-            Ok(gpu.on_drop(move || unmap(address, size)))
+            Ok(gpu.on_drop(move || {
+                crate::graph::note_unmapping();
+                unmap(address, size)
+            }))
         }
     }
 
