@@ -39,12 +39,14 @@ INLINE real inverse_erf(real p, real q) {
     if (!(q < REAL(0.5))) return COPYSIGN(FMA(ABS(p), POLYNOMIAL(p * p, ERFINV_TERMS), ABS(p)), p);
     /* Newton's method on ln(erfc(x)) - ln(q), from the first terms of the asymptotic series. */
     real depth = -log_of(split(q));
-    real x = SQRT(depth - log_of(split(FMA(depth, M_PI, 0.35))) / 2);
+    real x = SQRT(depth - log_of(split(FMA(depth, M_PI, 0.35))) / 2), tail;
 #pragma nounroll
     for (int i = 0; i < BY_PRECISION(3, 4); i++) {
-        real tail = scaled_tail(x);
+        tail = scaled_tail(x);
         x = FMA(FMA(x, -x, depth) + log_of(split(tail)), tail * REAL(1 / M_2_SQRTPI), x);
     }
+    /* Below 1, a last step on erf itself is more exact. */
+    if (x < 1) x = FMA(FMA(x, POLYNOMIAL(x * x, ERF_TERMS), (x - 1) + q), tail / q * REAL(-1 / M_2_SQRTPI), x);
     return COPYSIGN(q > 0 ? x : q == 0 ? INF : NOT_A_NUMBER, p);
 }
 

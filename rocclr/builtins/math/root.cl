@@ -81,20 +81,21 @@ INLINE Wide sum_of_squares(int count, const generic real *parts, real scale) {
 
 INLINE real reciprocal_length(int count, const generic real *parts) {
     real largest = largest_of(count, parts), scale = scale_for(largest);
-    return largest == INF ? 0 : reciprocal_root(sum_of_squares(count, parts, scale)) * scale;
+    real result = reciprocal_root(sum_of_squares(count, parts, scale)) * scale;
+    return largest == INF ? 0 : result;
 }
 
 /* For a few parts, whose errors need no second word. */
 INLINE real short_length(int count, const generic real *parts) {
     real largest = largest_of(count, parts), scale = scale_for(largest), sum = (parts[0] * scale) * (parts[0] * scale);
     for (int i = 1; i < count; i++) sum = FMA(parts[i] * scale, parts[i] * scale, sum);
-    return largest == INF ? INF : unscaled(SQRT(sum), scale);
+    return unscaled(SQRT(largest == INF ? INF : sum), scale);
 }
 
 real OCML(len)(int count, const generic real *parts) {
     real largest = largest_of(count, parts), scale = scale_for(largest);
     Wide sum = sum_of_squares(count, parts, scale);
-    return largest == INF ? INF : unscaled(SQRT(sum.high + sum.low), scale);
+    return unscaled(SQRT(largest == INF ? INF : sum.high + sum.low), scale);
 }
 
 BUILTIN real hypot(real x, real y) { return short_length(2, (real[]){x, y}); }

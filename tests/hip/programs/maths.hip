@@ -112,6 +112,7 @@ __global__ void claim_of_special_functions(int* line, float zero) {
     double huge[] = {two * 1.5e300, 4e300};
     CLAIM(near(j0f(two), 0.2238908) && near(j1(two * 5), 0.04347275) && near(jnf(3, two), 0.1289432));
     CLAIM(near(y0(two), 0.5103757) && near(y1f(two), -0.1070324) && near(yn(-3, two), 1.127784));
+    CLAIM(near(j1f(two * 5e5f), -7.259684e-4) && near(y0(two * 5e5), -7.259685e-4) && jn(2, 1 / zero) == 0 && y0f(zero) == -1 / zero);
     CLAIM(near(cyl_bessel_i0f(two), 2.279585) && near(cyl_bessel_i1(two * -5), -2670.988));
     CLAIM(normf(3, parts) == 7 && near(rnormf(3, parts), 1 / 7.0) && near(norm(2, huge), 5e300) && near(rnorm(2, huge), 2e-301));
     sincospi(two / 4, &sine, &cosine);

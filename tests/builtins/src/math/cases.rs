@@ -117,7 +117,7 @@ fn trigonometry() {
     check(&[
         unary("sin", 2.0).over(-2e6, 2e6),
         unary("cos", 2.0).over(-100.0, 100.0),
-        unary("tan", 3.5).over(-100.0, 100.0),
+        unary("tan", 3.0).over(-100.0, 100.0),
         case("sincos(x, &r)", 2.0, |s| big(s.x).apply("sin")),
         case("sincos(x, &r), r", 2.0, |s| big(s.x).apply("cos")),
         unary("sinpi", 2.0),
@@ -190,8 +190,8 @@ fn error_and_gamma_functions() {
             (big(-s.x) / root_2()).apply("erfc") / big(2.0)
         })
         .over(-15.0, 5.0),
-        case("OCML(erfinv)(x)", 5.0, |s| invert(false, s.x, s.got)).over(-1.0, 1.0),
-        case("OCML(erfcinv)(x)", 5.0, |s| invert(true, s.x, s.got)).over(0.0, 2.0),
+        case("OCML(erfinv)(x)", 2.5, |s| invert(false, s.x, s.got)).over(-1.0, 1.0),
+        case("OCML(erfcinv)(x)", 2.5, |s| invert(true, s.x, s.got)).over(0.0, 2.0),
         case("OCML(normcdfinv)(x)", 6.5, move |s| {
             big(0.0) - root_2() * invert(true, 2.0 * s.x, -s.got / 2f64.sqrt())
         })
@@ -229,16 +229,18 @@ fn bessel_functions() {
     for name in ["j0", "j1", "y0", "y1"] {
         let near = format!("OCML({name})(fmod(x, 8))");
         cases.push(case(&near, 7.0, move |s| big(s.x % 8.0).apply(name)).over(0.0, 8.0));
-        let far = case(&format!("OCML({name})(x)"), 7.0, move |s| {
-            big(s.x).apply(name)
-        });
-        cases.push(far.over(8.0, 60.0).absolute_below(1.0));
     }
-    for (name, order) in [("jn", -3), ("jn", 25), ("yn", 5)] {
-        let any = case(&format!("OCML({name})({order}, x)"), 16.0, move |s| {
-            big(s.x).of_order(name, order)
-        });
-        cases.push(any.over(-10.0, 50.0).absolute_below(1.0));
+    // MPFR is very slow for negative orders, and for operands in the hundreds.
+    for (call, name, order, bound) in [
+        ("OCML(j0)(", "jn", 0, 7.0),
+        ("OCML(y1)(", "yn", 1, 7.0),
+        ("-OCML(jn)(-3, ", "jn", 3, 16.0),
+        ("OCML(jn)(25, ", "jn", 25, 16.0),
+        ("OCML(yn)(5, ", "yn", 5, 16.0),
+    ] {
+        let reference = move |s: &Sample| big(s.x % 32.0).of_order(name, order);
+        let far = case(&format!("{call}fmod(x, 32))"), bound, reference);
+        cases.push(far.over(-8.0, 32.0).absolute_below(1.0));
     }
     let decaying = |s: &Sample| big(s.x % 8.0).of_order("jn", 9);
     cases.push(case("OCML(jn)(9, fmod(x, 8))", 16.0, decaying).over(0.0, 8.0));
