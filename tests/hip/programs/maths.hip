@@ -138,6 +138,7 @@ __global__ void claim_of_packed(int* line, unsigned zero) {
     CLAIM(__dp2a_lo(ushort2(a, 2), uchar4(1, 2, 3, 4), 0u) == 0xff05 && amd_mixed_dot(int(zero) + 10, 20, 30, false) == 6);
     CLAIM(amd_mixed_dot(short2(a, 3), short2(-255, 4), INT_MAX, true) == INT_MAX);
     CLAIM(amd_mixed_dot(uchar4(a, 2, 3, 4), uchar4(200), ~0u, false) == 1999);
+    CLAIM(__hip_hc_mul8pk(char4(a, -2, 100, 0), char4(3)) == char4(3, -6, 44, 0));
     CLAIM(__fns(a, 1, 2) == 9 && __fns(a, 31, -8) == 23 && __fns(a, 1, 0) == -1 && __fns(a, 30, 2) == -1);
     CLAIM(__fns64(1ull << 40 | zero, 3, 1) == 40 && __lastbit_u32_u64(zero) == ~0u && __ffs(zero) - 1 < 0);
     CLAIM(__vsubss4(1, 2) == 7 && atomicAdd((long*)nullptr, 1) == 7);

@@ -69,3 +69,7 @@ template <int count, int a_bits, int b_bits, typename T> __CLR_DEVICE T __clr_do
 
 __CLR_DOT_FAMILY(int, short2, char4)
 __CLR_DOT_FAMILY(unsigned, ushort2, uchar4)
+
+__CLR_YIELDING __CLR_DEVICE char4 __hip_hc_add8pk(char4 a, char4 b) { return a + b; }
+__CLR_YIELDING __CLR_DEVICE char4 __hip_hc_sub8pk(char4 a, char4 b) { return a - b; }
+__CLR_YIELDING __CLR_DEVICE char4 __hip_hc_mul8pk(char4 a, char4 b) { return a * b; }
