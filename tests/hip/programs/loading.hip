@@ -143,7 +143,8 @@ CASE(constants_are_symbols) {
     OK(hipMemcpyFromSymbol(values, primes, size));
     EXPECT(address == seen.read()[0] && size == sizeof values && values[3] == 7);
     OK(hipMemcpyFromSymbol(values, fixed, sizeof fixed));
-    EXPECT_EQ(values[0], 17);
+    OK(hipMemcpyFromSymbol(values + 1, folded, sizeof folded));
+    EXPECT(values[0] == 17 && values[1] == 13);
 }
 
 static std::string word(uint64_t value) { return std::string((const char*)&value, sizeof value); }
