@@ -3,6 +3,7 @@
 
 /* Programs for hipRTC define the sized integers themselves. */
 #ifndef __HIPCC_RTC__
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #endif

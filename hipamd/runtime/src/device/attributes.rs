@@ -76,6 +76,7 @@ impl Properties {
             90 => self.host_register,
             91 => self.pool_handle_types,
             10000 => self.instruction_clock,
+            10011 => self.large_bar,
             10017 => context.device.info().wall_clock_khz,
             // Waiting for values, images, fine-grained memory, and the number of dies.
             10013 | 10014 | 10016 | 10018 => 1,

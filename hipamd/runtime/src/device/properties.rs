@@ -115,7 +115,10 @@ pub struct Properties {
     pub instruction_clock: u32,
     pub device_language: u32,
     pub flush_registers: [u64; 2],
-    pub amd_features: [u32; 6],
+    pub unmatched_members: [u32; 4],
+    /// The host can use device memory directly.
+    pub large_bar: u32,
+    pub revision: u32,
 }
 
 /// The sizes of textures and surfaces, in elements.
@@ -344,6 +347,7 @@ impl Properties {
             memory_pools: 1,
             pool_handle_types: 1,
             ipc_events: 1,
+            large_bar: on_host,
             device_language: DEVICE_LANGUAGE,
             // SAFETY: every member is an integer or an array of them.
             ..unsafe { std::mem::zeroed() }

@@ -14,7 +14,10 @@ use std::sync::{Arc, Weak};
 entry_points! {
     hipEventCreate(event: Out<EventId>) => event.set_with(|| create(0));
     hipEventCreateWithFlags(event: Out<EventId>, flags: u32) => event.set_with(|| create(flags));
-    hipEventDestroy(event: EventId) => event.remove().map(drop);
+    hipEventDestroy(event: EventId) => match event.value() {
+        0 => Err(Code::InvalidHandle),
+        _ => event.remove().map(drop).map_err(super::as_destroyed),
+    };
     hipEventRecord | hipEventRecord_spt(event: EventId, stream: StreamId) =>
         record(&stream.resolve()?, event, 0);
     hipEventRecordWithFlags(event: EventId, stream: StreamId, flags: u32) => record(&stream.resolve()?, event, flags);

@@ -23,7 +23,7 @@ entry_points! {
     hipStreamCreateWithPriority(stream: Out<StreamId>, flags: u32, priority: i32) =>
         stream.set_with(|| create(flags, priority, None));
     hipDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) => priority_range(least, greatest);
-    hipStreamDestroy(stream: StreamId) => stream.remove().map(|stream| stream.destroy());
+    hipStreamDestroy(stream: StreamId) => destroy(stream);
     hipStreamGetDevice(stream: StreamId, device: Out<i32>) => device.set(stream.resolve()?.context.ordinal);
     hipGetStreamDeviceId(stream: StreamId) -> i32 => Ok(stream.resolve().map_or(-1, |stream| stream.context.ordinal));
     hipStreamGetId(stream: StreamId, id: Out<u64>) => id.set(stream.resolve()?.id);
@@ -93,8 +93,12 @@ impl StreamId {
     pub fn resolve(self) -> Result<Arc<Stream>> {
         match self.value() {
             NULL | LEGACY | PER_THREAD => self.resolve_on(Context::current()?),
-            _ => self.get(),
+            _ => self.created(),
         }
+    }
+
+    fn created(self) -> Result<Arc<Stream>> {
+        self.get().map_err(as_destroyed)
     }
 
     /// Like `resolve`, with `context` in place of the current device.
@@ -103,7 +107,7 @@ impl StreamId {
             NULL if thread::uses_own_stream() => own_stream(context),
             PER_THREAD => own_stream(context),
             NULL | LEGACY => context.null_stream().cloned(),
-            _ => self.get(),
+            _ => self.created(),
         }
     }
 }
@@ -319,6 +323,26 @@ pub fn align(streams: &[Arc<Stream>]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// HIP 6 has its own code for a stream or an event that is gone.
+fn as_destroyed(code: Code) -> Code {
+    match code {
+        Code::InvalidHandle if thread::is_hip6() => Code::ContextIsDestroyed,
+        other => other,
+    }
+}
+
+fn destroy(id: StreamId) -> Result<()> {
+    match id.value() {
+        NULL | LEGACY | PER_THREAD => {
+            Err(Code::InvalidHandle.because("a default stream cannot be destroyed"))
+        }
+        _ => id
+            .remove()
+            .map(|stream| stream.destroy())
+            .map_err(as_destroyed),
+    }
 }
 
 fn number_of(priority: Priority) -> i32 {

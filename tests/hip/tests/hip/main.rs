@@ -10,6 +10,7 @@ mod graphs;
 mod hipcc;
 mod kernels;
 mod language;
+mod layouts;
 mod modules;
 mod process;
 mod rtc;
