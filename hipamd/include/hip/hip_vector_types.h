@@ -32,20 +32,21 @@ template <typename T> struct HIP_vector_type<T, 1> {
 
 template <typename T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
     __CLR_VECTOR_MEMBERS(x, y)
-    __CLR_ANYWHERE constexpr explicit HIP_vector_type(T all) : x(all), y(all) {}
+    __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all) : x(all.value), y(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b) : x(a.value), y(b.value) {}
 };
 
 template <typename T> struct HIP_vector_type<T, 3> {
     __CLR_VECTOR_MEMBERS(x, y, z)
-    __CLR_ANYWHERE constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
+    __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all) : x(all.value), y(all.value), z(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b, __clr_element<T> c)
         : x(a.value), y(b.value), z(c.value) {}
 };
 
 template <typename T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
     __CLR_VECTOR_MEMBERS(x, y, z, w)
-    __CLR_ANYWHERE constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
+    __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all)
+        : x(all.value), y(all.value), z(all.value), w(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b, __clr_element<T> c,
                                              __clr_element<T> d)
         : x(a.value), y(b.value), z(c.value), w(d.value) {}

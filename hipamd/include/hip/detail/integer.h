@@ -73,14 +73,14 @@ __CLR_DEVICE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shif
     return __funnelshift_rc(low, high, shift & 31);
 }
 
-/* The offset and the width are taken modulo the number of bits. */
-#define __CLR_BIT_FIELDS(T, bits)                                                       \
-    __CLR_DEVICE T __bitextract_u##bits(T x, unsigned offset, unsigned width) {         \
-        return x >> offset % bits & (((T)1 << width % bits) - 1);                       \
-    }                                                                                   \
-    __CLR_DEVICE T __bitinsert_u##bits(T x, T field, unsigned offset, unsigned width) { \
-        T mask = (((T)1 << width % bits) - 1) << offset % bits;                         \
-        return (x & ~mask) | (field << offset % bits & mask);                           \
+/* The offset and the width are taken modulo the number of bits. The field must end within the word. */
+#define __CLR_BIT_FIELDS(T, bits)                                                         \
+    __CLR_DEVICE T __bitextract_u##bits(T x, unsigned offset, unsigned width) {           \
+        return width % bits ? x << (0 - offset - width) % bits >> (0 - width) % bits : 0; \
+    }                                                                                     \
+    __CLR_DEVICE T __bitinsert_u##bits(T x, T field, unsigned offset, unsigned width) {   \
+        T mask = (((T)1 << width % bits) - 1) << offset % bits;                           \
+        return (x & ~mask) | (field << offset % bits & mask);                             \
     }
 
 __CLR_BIT_FIELDS(unsigned, 32)
