@@ -1,6 +1,6 @@
 //! Compiles the device's side of a source, once for each wave size that makes a difference.
 //!
-//! The runs differ only in two macros. So the first reports each file as it enters it, and the others
+//! The runs differ only in a few macros. So the first reports each file as it enters it, and the others
 //! start as soon as one of those, or a flag, mentions the macros. If none does, they would repeat
 //! the first.
 
@@ -16,14 +16,18 @@ use std::process::{Child, Command, Stdio};
 
 const MACROS: [&str; 2] = ["__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"];
 
-/// What they have in common, also where a prefix is pasted on.
-const MENTION: &str = "WAVEFRONT_SIZE";
+/// The family of the GPUs that run waves of 64. Libraries such as rocPRIM refuse that size without it.
+const WIDE_FAMILY: &str = "__GFX9__";
+
+/// Text that shows a use of any of these, also where a prefix is pasted on.
+const MENTIONS: [&str; 2] = ["WAVEFRONT_SIZE", WIDE_FAMILY];
 
 /// Parts of flags that bring in declarations whose files are not reported.
 const PRECOMPILED: [&str; 2] = ["-include-pch", "-fmodule"];
 
 pub fn define_wave_size(command: &mut Command, wave_size: u32) {
     command.args(MACROS.map(|name| format!("-D{name}={wave_size}")));
+    command.args((wave_size == 64).then(|| format!("-D{WIDE_FAMILY}=1")));
 }
 
 /// A run of clang whose messages are held back, so that they appear whole and once.
@@ -94,8 +98,12 @@ pub fn compile(
     let mut first = start(narrowest, Stdio::piped())?;
     let mut entered = reported(first.child.stdout.take().expect("the output is piped"));
     let mut files = vec![source.to_owned()];
-    let flagged = (command().get_args().map(OsStr::to_string_lossy))
-        .any(|flag| flag.contains(MENTION) || PRECOMPILED.iter().any(|it| flag.contains(it)));
+    let flagged = (command().get_args().map(OsStr::to_string_lossy)).any(|flag| {
+        MENTIONS
+            .iter()
+            .chain(&PRECOMPILED)
+            .any(|it| flag.contains(it))
+    });
     let mut matters = flagged || mentions(source);
     while !matters && let Some(header) = entered.next() {
         matters = mentions(&header);
@@ -137,6 +145,7 @@ fn reported(report: impl Read) -> impl Iterator<Item = PathBuf> {
 /// Whether a file may use the macros. One that cannot be read may.
 fn mentions(file: &Path) -> bool {
     fs::read(file).map_or(true, |text| {
-        String::from_utf8_lossy(&text).contains(MENTION)
+        let text = String::from_utf8_lossy(&text);
+        MENTIONS.iter().any(|mention| text.contains(mention))
     })
 }

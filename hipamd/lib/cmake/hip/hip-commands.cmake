@@ -13,7 +13,7 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
 set(HIP_ROOT_DIR "${HIP_PACKAGE_PREFIX_DIR}")
-set(HIP_CLANG_PATH "${HIP_ROOT_DIR}/libexec/clr-rs/llvm/bin")
+set(HIP_CLANG_PATH "${HIP_CLANG_ROOT}/bin")
 
 # Targets link in a language called HIP, which takes its conventions from C++.
 if(NOT CMAKE_HIP_COMPILER_LOADED)

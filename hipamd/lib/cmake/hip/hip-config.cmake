@@ -4,6 +4,13 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/hip-targets.cmake")
 
+# AMD's package brings these in, and projects rely on that.
+include(CheckCXXCompilerFlag)
+include(CMakeFindDependencyMacro)
+if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+  find_package(Threads QUIET)
+endif()
+
 set(hip_INCLUDE_DIRS "${hip_INCLUDE_DIR}")
 set(hip_HIPCC_EXECUTABLE "${hip_BIN_INSTALL_DIR}/hipcc")
 set(hip_HIPCONFIG_EXECUTABLE "${hip_BIN_INSTALL_DIR}/hipconfig")
@@ -14,6 +21,10 @@ foreach(_hip_name INCLUDE_DIR INCLUDE_DIRS LIB_INSTALL_DIR BIN_INSTALL_DIR HIPCC
   set(HIP_${_hip_name} "${hip_${_hip_name}}")
 endforeach()
 set(HIP_PLATFORM amd)
+set(HIP_CLANG_ROOT "${HIP_PACKAGE_PREFIX_DIR}/libexec/clr-rs/llvm")
+if(NOT HIP_CXX_COMPILER)
+  set(HIP_CXX_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
 if(NOT DEFINED ROCM_PATH)
   set(ROCM_PATH "${HIP_PACKAGE_PREFIX_DIR}")
 endif()

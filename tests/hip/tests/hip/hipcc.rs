@@ -97,9 +97,15 @@ fn the_second_wave_size_is_compiled_only_where_it_can_matter() {
         "#define SIZE __AMDGCN_WAVEFRONT_SIZE__\n",
     )
     .unwrap();
+    fs::write(
+        folder.join("family.h"),
+        "#if __GFX9__\n__device__ int wide;\n#endif\n",
+    )
+    .unwrap();
     for (flags, runs) in [
         ("-DSIZE=1 -include hip/hip_runtime.h", 1),
         ("-DSIZE=__AMDGCN_WAVEFRONT_SIZE", 2),
+        ("-DSIZE=1 -DHEADER=\"family.h\"", 2),
         ("-isystem . -DHEADER=<size.h>", 2),
     ] {
         let run = hipcc(folder, &format!("--genco --save-temps kernel.hip {flags}"));
