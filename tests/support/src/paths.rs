@@ -32,7 +32,7 @@ pub fn scratch() -> TempDir {
     TempDir::with_prefix("clr-test-").expect("the temporary folder is writable")
 }
 
-fn folder_in(variable: &str) -> Option<PathBuf> {
+pub(crate) fn folder_in(variable: &str) -> Option<PathBuf> {
     let value = std::env::var_os(variable)?;
     (!value.is_empty()).then(|| value.into())
 }

@@ -71,9 +71,16 @@ impl Run {
         self
     }
 
-    /// Offers only these kinds of device, as `CLR_DEVICES` lists them.
+    /// Offers only these kinds of device, as `CLR_DEVICES` lists them. If `CLR_TEST_CALLS` names a
+    /// folder, the HIP calls are logged there, in a file named after the first kind.
     pub fn devices(self, kinds: &str) -> Self {
-        self.env("CLR_DEVICES", kinds)
+        let run = self.env("CLR_DEVICES", kinds);
+        let Some(folder) = crate::paths::folder_in("CLR_TEST_CALLS") else {
+            return run;
+        };
+        let first = kinds.split(',').next().unwrap_or_default();
+        run.env("AMD_LOG_LEVEL", "3")
+            .env("AMD_LOG_LEVEL_FILE", folder.join(first))
     }
 
     /// Uses `folder` as the kernel cache, to share it between runs.
