@@ -112,6 +112,15 @@ CASE(capture_continues_a_graph) {
     EXPECT(listed(hipGraphNodeGetDependencies, listed(hipGraphGetNodes, graph)[3]) == Nodes{inserted, first});
 }
 
+CASE(a_joined_fork_stays_joined) {
+    hipStream_t origin = capturing(), fork = forked(origin);
+    count<<<1, 1, 0, fork>>>(nullptr);
+    OK(hipStreamWaitEvent(origin, recorded(fork), 0));
+    OK(hipStreamUpdateCaptureDependencies(origin, nullptr, 0, hipStreamSetCaptureDependencies));
+    count<<<1, 1, 0, origin>>>(nullptr);
+    EXPECT_EQ(listed(hipGraphGetRootNodes, ended(origin)).size(), 2);
+}
+
 #define TWIN(name) ([] { extern decltype(name) name##_twin __asm__(#name "_spt"); return name##_twin; }())
 
 CASE(the_twins_capture_the_threads_own_stream) {

@@ -78,6 +78,7 @@ fn begin(stream: &Stream, mode: Mode, graph: Option<GraphId>, after: Vec<NodeId>
             invalidated: false,
             branches: vec![origin],
             events: Default::default(),
+            dropped: Default::default(),
         });
         Ok(())
     })
@@ -103,11 +104,11 @@ fn end(stream: &Stream, result: Out<GraphId>) -> Result<()> {
     outcome.inspect_err(|_| capture.discard())
 }
 
-/// Fails if a fork ends in a node that nothing waits for.
+/// Fails if a fork ends in a node that nothing has waited for.
 fn check_joined(capture: &Capture) -> Result<()> {
     let (origin, forks) = (&capture.branches[0], &capture.branches[1..]);
     let is_loose = |node: &NodeId| {
-        origin.ends.iter().all(|end| end.value() != node.value())
+        origin.ends.iter().all(|end| end.value() != node.value()) && !capture.dropped.contains(&node.value())
             && node.with(|node| Ok(node.dependents.is_empty())) == Ok(true)
     };
     match (forks.iter()).any(|fork| fork.has_nodes && fork.ends.iter().any(is_loose)) {
@@ -126,7 +127,7 @@ fn update(stream: &Stream, after: NodeList, count: usize, flags: u32) -> Result<
         let nodes = members(&capture.graph, after, count)?;
         let branch = &mut capture.branches[branch];
         if flags == REPLACE_DEPENDENCIES {
-            branch.ends.clear();
+            capture.dropped.extend(branch.ends.drain(..).map(NodeId::value));
         }
         branch.also_wait_for(nodes);
         Ok(())

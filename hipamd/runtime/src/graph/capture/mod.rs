@@ -17,7 +17,7 @@ use crate::stream::event::EventId;
 use crate::stream::{Kind, Stream};
 use parking_lot::Mutex;
 use rules::{Mode, check_null_stream};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -39,6 +39,8 @@ struct Capture {
     branches: Vec<Branch>,
     /// What each event that was last recorded here stands for, by its handle.
     events: FxHashMap<u64, Vec<NodeId>>,
+    /// The handles of the nodes that the application has told a stream to stop waiting for.
+    dropped: FxHashSet<u64>,
 }
 
 /// A stream's part in a capture.
