@@ -249,8 +249,11 @@ struct Prefixed([i32; 4], BoxCopy);
 
 impl AnyParameters {
     pub fn allocation(&mut self) -> Option<&mut AllocationParameters> {
-        // SAFETY: the type says that this member is set.
-        (self.kind == NodeType::ALLOCATE).then(|| unsafe { &mut self.payload.allocation })
+        match self.kind {
+            // SAFETY: the type says that this member is set.
+            NodeType::ALLOCATE => Some(unsafe { &mut self.payload.allocation }),
+            _ => None,
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::structure::{GraphId, NodeId};
 use super::task::{NodeType, Task};
 use crate::boundary::Out;
 use crate::error::{Code, Result};
+use crate::thread;
 
 entry_points! {
     hipGraphExecUpdate(executable: ExecutableId, graph: GraphId, culprit: Out<NodeId>, result: Out<Verdict>) =>
@@ -106,7 +107,11 @@ fn update_all(
 /// Gives a node of an executable graph another task.
 pub fn update(executable: ExecutableId, node: NodeId, task: Result<Task>) -> Result<()> {
     let executable = executable.executable()?;
-    let mut new = unfold(node, &task?)?;
+    let task = task.map_err(|code| match code {
+        Code::InvalidPitchValue if thread::is_hip6() => Code::InvalidValue,
+        other => other,
+    })?;
+    let mut new = unfold(node, &task)?;
     let mut state = executable.state.lock();
     let start = state.find(node)?;
     let old = &state.outline.entries[start..];

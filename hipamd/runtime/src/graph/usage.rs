@@ -66,10 +66,8 @@ fn with_gauge<T>(context: &Context, measure: Measure, action: impl FnOnce(&mut G
 fn reset_peak(context: &Context, attribute: u32, value: Pointer) -> Result<()> {
     let measure = Measure::of(attribute)?;
     // SAFETY: the application passed a pointer to the value.
-    if !is_peak(attribute)
-        || value.is_null()
-        || unsafe { value.cast::<u64>().read_unaligned() } != 0
-    {
+    let read = || unsafe { value.cast::<u64>().read_unaligned() };
+    if !is_peak(attribute) || value.is_null() || read() != 0 {
         return Err(Code::InvalidValue.because("only the peaks can be set, and only to zero"));
     }
     with_gauge(context, measure, |gauge| gauge.peak = 0);

@@ -108,7 +108,8 @@ fn end(stream: &Stream, result: Out<GraphId>) -> Result<()> {
 fn check_joined(capture: &Capture) -> Result<()> {
     let (origin, forks) = (&capture.branches[0], &capture.branches[1..]);
     let is_loose = |node: &NodeId| {
-        origin.ends.iter().all(|end| end.value() != node.value()) && !capture.dropped.contains(&node.value())
+        origin.ends.iter().all(|end| end.value() != node.value())
+            && !capture.dropped.contains(&node.value())
             && node.with(|node| Ok(node.dependents.is_empty())) == Ok(true)
     };
     match (forks.iter()).any(|fork| fork.has_nodes && fork.ends.iter().any(is_loose)) {
@@ -127,7 +128,9 @@ fn update(stream: &Stream, after: NodeList, count: usize, flags: u32) -> Result<
         let nodes = members(&capture.graph, after, count)?;
         let branch = &mut capture.branches[branch];
         if flags == REPLACE_DEPENDENCIES {
-            capture.dropped.extend(branch.ends.drain(..).map(NodeId::value));
+            capture
+                .dropped
+                .extend(branch.ends.drain(..).map(NodeId::value));
         }
         branch.also_wait_for(nodes);
         Ok(())
