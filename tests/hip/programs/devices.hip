@@ -347,11 +347,7 @@ CASE(functions_by_name) {
     OK(hipGetDriverEntryPoint("hipStreamQuery", &own, hipEnablePerThreadDefaultStream, &result));
     EXPECT(legacy && own && legacy != own && result == hipDriverEntryPointSuccess);
     OK(hipGetDriverEntryPoint("hipStreamQuery", &found, hipEnableDefault, &result));
-#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
-    EXPECT(found == own);
-#else
     EXPECT(found == legacy);
-#endif
 }
 
 CASE(what_tools_ask) {

@@ -184,7 +184,7 @@ inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* gr
                                                                          unsigned flags = 0) {
     int device, units, warp, best = 0;
     hipFuncAttributes attributes;
-    if (!grid || !block || limit < 0) return hipErrorInvalidValue;
+    if (!grid || !block || !kernel || limit < 0) return hipErrorInvalidValue;
     hipError_t error = hipGetDevice(&device);
     if (!error) error = hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device);
     if (!error) error = hipDeviceGetAttribute(&warp, hipDeviceAttributeWarpSize, device);

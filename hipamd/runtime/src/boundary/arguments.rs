@@ -27,6 +27,11 @@ impl<T> Out<T> {
         }
     }
 
+    /// For a result whose type another argument decides.
+    pub fn cast<U>(self) -> Out<U> {
+        Out(self.0.cast())
+    }
+
     pub fn set(self, value: T) -> Result<()> {
         self.set_with(|| Ok(value))
     }

@@ -6,8 +6,14 @@ use crate::context::Context;
 use crate::error::{Code, Result};
 
 entry_points! {
-    hipDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) =>
-        value.set(Properties::of(device)?.attribute(Context::get(device)?, attribute)?);
+    hipDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) => {
+        let (properties, context) = (Properties::of(device)?, Context::get(device)?);
+        match attribute {
+            // These two are addresses, although the parameter's type says otherwise.
+            10005 | 10006 => value.cast().set(properties.flush_registers[attribute as usize - 10005]),
+            _ => value.set(properties.attribute(context, attribute)?),
+        }
+    };
 }
 
 impl Properties {
@@ -81,7 +87,7 @@ impl Properties {
             // Waiting for values, images, fine-grained memory, and the number of dies.
             10013 | 10014 | 10016 | 10018 => 1,
             // These are unused, or stand for values that are no `int`.
-            21 | 55 | 64 | 86 | 10001 | 10003..=10006 | 93..=9999 | 10021.. => {
+            21 | 55 | 64 | 86 | 10001 | 10003 | 10004 | 93..=9999 | 10021.. => {
                 return Err(Code::InvalidValue
                     .because(format_args!("{attribute} is no attribute with a value")));
             }

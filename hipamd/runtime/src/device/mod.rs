@@ -68,6 +68,12 @@ fn set_flags(context: &Context, flags: u32) -> Result<()> {
     if (flags & SCHEDULE_FLAGS).count_ones() > 1 {
         return Err(Code::InvalidValue.because("the flags name several schedules"));
     }
+    // HIP 6 forgets the other flags, which have no effect.
+    let flags = if thread::is_hip6() {
+        flags & SCHEDULE_FLAGS
+    } else {
+        flags
+    };
     context.flags.store(flags, Relaxed);
     Ok(())
 }

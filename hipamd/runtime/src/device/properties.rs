@@ -16,6 +16,7 @@ entry_points! {
     hipChooseDeviceR0600(device: Out<i32>, wanted: Option<&Properties>) =>
         device.set_with(|| choose(wanted.ok_or(Code::InvalidValue)?.figures()));
     hipExtGetLinkTypeAndHopCount(device: i32, peer: i32, kind: Out<u32>, hops: Out<u32>) => {
+        let (kind, hops) = (kind.required()?, hops.required()?);
         let count = count_hops(device, peer)?;
         kind.set(PCI_EXPRESS).and_then(|()| hops.set(count))
     };
@@ -200,6 +201,9 @@ fn get_bus_id(id: Out<c_char>, size: i32, info: &DeviceInfo) -> Result<()> {
 /// The links on the way between two devices that leads through the host.
 fn count_hops(device: i32, peer: i32) -> Result<u32> {
     let on_bus = |ordinal| info(ordinal).map(|info| u32::from(info.pci.is_some()));
+    if device < 0 || peer < 0 {
+        return Err(Code::InvalidValue.because("an ordinal is negative"));
+    }
     let hops = on_bus(device)? + on_bus(peer)?;
     match device == peer {
         true => Err(Code::InvalidValue.because("a device has no link to itself")),

@@ -27,7 +27,7 @@ entry_points! {
     hipEventElapsedTime(milliseconds: Out<f32>, start: EventId, stop: EventId) =>
         milliseconds.set_with(|| elapsed(&*uncaptured(start)?, &*uncaptured(stop)?));
     hipStreamWaitEvent | hipStreamWaitEvent_spt(stream: StreamId, event: EventId, flags: u32) =>
-        wait(&stream.resolve()?, event, flags);
+        wait(&stream.resolve().map_err(as_invalid)?, event, flags);
 }
 
 pub type EventId = Handle<Event>;
@@ -93,6 +93,15 @@ fn record(stream: &Arc<Stream>, id: EventId, flags: u32) -> Result<()> {
         Ok(())
     } else {
         event.record(stream)
+    }
+}
+
+/// Undoes [`super::as_destroyed`], for the one call in which HIP 6 has the usual code.
+fn as_invalid(code: Code) -> Code {
+    if code == Code::ContextIsDestroyed {
+        Code::InvalidHandle
+    } else {
+        code
     }
 }
 

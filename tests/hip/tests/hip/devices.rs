@@ -8,7 +8,11 @@ fn devices_streams_and_launches() {
     let program = build("devices", &[]);
     run_cases(&program, &["vector"]);
     // With every device at once.
-    program.run().arg("valid_devices_and_links").succeeds();
+    program
+        .run()
+        .env_remove("CLR_DEVICES")
+        .arg("valid_devices_and_links")
+        .succeeds();
     the_mask_chooses_what_is_traced(&program);
 }
 
@@ -54,5 +58,13 @@ fn each_soname_keeps_its_own_behaviour() {
         run.args(libraries).succeeds().stdout,
         "large block 1, last error 0, null free 1, hipRTC 1\n\
          large block 9, last error 9, null free 0, hipRTC 0\n"
+    );
+}
+
+#[test]
+fn the_per_thread_default_stream() {
+    run_cases(
+        &build("per_thread", &["-fgpu-default-stream=per-thread"]),
+        &["vector"],
     );
 }
