@@ -92,6 +92,7 @@ fn machine(target: &Target) -> Result<Rc<Machine>> {
         (Some((last, machine)), _) if last == *target => machine,
         (_, Target::Cpu { .. }) => cpu::machine()?.into(),
         (_, &Target::Nvptx { sm, driver }) => nvptx::machine(sm, driver)?.into(),
+        (_, Target::Amdgpu { id, .. }) => anyhow::bail!("there is no back end for {id}"),
     };
     LAST.set(Some((target.clone(), Rc::clone(&machine))));
     Ok(machine)
@@ -171,6 +172,7 @@ fn answer(request: Request) -> Result<Output> {
             let code = match target {
                 Target::Cpu { path, .. } => cpu::lower(part, &machine, path),
                 Target::Nvptx { .. } => nvptx::lower(part, &machine),
+                Target::Amdgpu { id, .. } => anyhow::bail!("there is no back end for {id}"),
             }?;
             Ok(Output {
                 code,

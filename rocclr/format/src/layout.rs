@@ -13,6 +13,7 @@ pub const COMPILER: &str = "clr-compiler";
 /// The builtin library's files in [`LIBEXEC`], one for each kind of device.
 pub const BUILTINS_CPU: &str = "builtins-cpu.bc";
 pub const BUILTINS_NVPTX: &str = "builtins-nvptx.bc";
+pub const BUILTINS_AMDGPU: &str = "builtins-amdgpu.bc";
 
 /// The root of the install tree: `CLR_PREFIX`, or else the nearest folder above the calling
 /// library or program that holds [`LIBEXEC`].

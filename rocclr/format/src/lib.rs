@@ -2,6 +2,7 @@
 //!
 //! Nothing here is stored outside the kernel cache, so all of it may change between releases.
 
+pub mod amdgpu;
 pub mod cpu;
 pub mod kernel;
 pub mod layout;

@@ -1,5 +1,6 @@
 //! What portable code is lowered for.
 
+use crate::amdgpu::TargetId;
 use crate::kernel::{KernelInfo, ParamKind, Sharing};
 use serde::{Deserialize, Serialize};
 
@@ -19,13 +20,15 @@ pub enum Target {
         /// The newest CUDA version that the driver supports: 13000 for 13.0.
         driver: u32,
     },
+    /// A code object, with the interface in [`crate::amdgpu`].
+    Amdgpu { id: TargetId, wave_size: u32 },
 }
 
 impl Target {
     /// Whether `kernel` is lowered in [`Unit::Shared`] and not by itself.
     pub fn shares(&self, kernel: &KernelInfo) -> bool {
         match self {
-            Self::Cpu { .. } => kernel.sharing == Sharing::Code,
+            Self::Cpu { .. } | Self::Amdgpu { .. } => kernel.sharing == Sharing::Code,
             Self::Nvptx { .. } => kernel.sharing != Sharing::Nothing,
         }
     }

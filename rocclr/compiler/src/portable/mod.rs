@@ -66,6 +66,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     let (spaces, library) = match target {
         Target::Cpu { .. } => (cpu::SPACES, BUILTINS_CPU),
         Target::Nvptx { .. } => (nvptx::SPACES, BUILTINS_NVPTX),
+        Target::Amdgpu { id, .. } => bail!("there is no back end for {id}"),
     };
     let (mut kernels, variables) = interface(&module, |kernel| match unit {
         Unit::Kernel { name, .. } => kernel == name,

@@ -77,6 +77,7 @@ impl Device {
     pub fn processor(&self) -> Option<String> {
         match self.target() {
             Target::Nvptx { sm, .. } => Some(format!("sm_{sm}")),
+            Target::Amdgpu { id, .. } => Some(id.to_string()),
             Target::Cpu { .. } => None,
         }
     }
