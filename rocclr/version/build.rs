@@ -26,6 +26,7 @@ fn main() {
          /// The OpenCL driver's build number.\npub const OPENCL_BUILD: u32 = {};\n\
          /// The HIP API level: major, minor, patch.\npub const HIP_API: [u32; 3] = [{}];\n\
          /// The sonames of libamdhip64, oldest first.\npub const HIP_SONAMES: &[u32] = &{:?};\n\
+         /// The release of ROCm that runs on the emulated GPU.\npub const ROCM: &str = {:?};\n\
          /// The major version of LLVM, clang and lld.\npub const LLVM: u32 = {};\n\
          /// The oldest release of llvm-spirv that is used.\npub const OLDEST_TRANSLATOR: u32 = {};\n",
         dotted("project", "version"),
@@ -33,6 +34,7 @@ fn main() {
         number(get("opencl", "build")),
         parts("hip", "api"),
         sonames.iter().map(number).collect::<Vec<_>>(),
+        dotted("rocm", "tested"),
         number(get("llvm", "major")),
         number(get("llvm", "oldest-translator")),
     );

@@ -3,6 +3,7 @@
 mod builtins;
 mod deb;
 mod dist;
+mod emulator;
 mod host;
 mod install;
 mod options;
@@ -17,12 +18,13 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
+use emulator::Suite;
 use host::Purpose;
 use options::{Options, Task, USAGE};
 use tree::Tree;
-use workspace::Workspace;
+use workspace::{Workspace, variable};
 
 fn main() -> ExitCode {
     let options = match Options::parse(std::env::args_os().skip(1)) {
@@ -47,6 +49,17 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
         host::prepare(workspace, purpose, options.may_install)?;
         build()
     };
+    // What goes before a command, so that it runs on the emulator if that was asked for.
+    let wrapper = || match options.emulator {
+        Some(gpus) => {
+            ensure!(
+                emulator::prepare(workspace, options.may_install)?,
+                emulator::REMEDY
+            );
+            emulator::wrapper(workspace, gpus)
+        }
+        None => Ok(Vec::new()),
+    };
     match options.task {
         Task::Help => {
             print!("{USAGE}");
@@ -55,7 +68,7 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
         Task::Build => build(),
         Task::Run => {
             build()?;
-            run(workspace, &options.rest)
+            run(workspace, &[wrapper()?, options.rest.clone()].concat())
         }
         Task::Test if options.packages => {
             set_up_and_build(Purpose::PackageTests)?;
@@ -66,18 +79,11 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
                 "--ignored",
                 "--nocapture",
             ];
-            test(workspace, &only, &options.rest)
+            test(workspace, &only, &options.rest, None)
         }
         Task::Test => {
             set_up_and_build(Purpose::Test)?;
-            let names_crate = |argument: &OsString| {
-                let argument = argument.to_string_lossy();
-                argument.starts_with("-p") || argument.starts_with("--package")
-            };
-            match options.rest.iter().any(names_crate) {
-                true => test(workspace, &[], &options.rest),
-                false => test(workspace, &["--workspace"], &options.rest),
-            }
+            test_everywhere(workspace, options)
         }
         Task::Bench => {
             if !options.rest.contains(&"--help".into()) {
@@ -85,13 +91,18 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             }
             let no_install = (!options.may_install).then(|| "--no-install".into());
             let arguments = options.rest.iter().cloned().chain(no_install);
-            run_tool(workspace, "clr-bench", arguments)
+            run_tool(workspace, "clr-bench", Vec::new(), arguments)
         }
         Task::Conformance => {
             if !options.rest.contains(&"--help".into()) {
                 build()?;
             }
-            run_tool(workspace, "clr-conformance", options.rest.iter().cloned())
+            run_tool(
+                workspace,
+                "clr-conformance",
+                wrapper()?,
+                options.rest.iter().cloned(),
+            )
         }
         Task::Dist => {
             set_up_and_build(Purpose::Dist)?;
@@ -117,12 +128,79 @@ fn run(workspace: &Workspace, command: &[OsString]) -> Result<()> {
     bail!("could not start {}: {error}", command[0].display())
 }
 
-fn test(workspace: &Workspace, selection: &[&str], rest: &[OsString]) -> Result<()> {
-    let arguments = ["--no-fail-fast"]
-        .iter()
-        .chain(selection)
-        .map(OsString::from);
-    let cargo = workspace.cargo("test", arguments.chain(rest.iter().cloned()));
+/// Runs the tests that are asked for. If that is all of them, the emulator's suites follow.
+fn test_everywhere(workspace: &Workspace, options: &Options) -> Result<()> {
+    let has_emulator = emulator::prepare(workspace, options.may_install)?;
+    if !has_emulator {
+        ensure!(options.emulator.is_none(), emulator::REMEDY);
+        eprintln!("skipping hsa: {}", emulator::REMEDY);
+    }
+    let names_crate = |argument: &OsString| {
+        let argument = argument.to_string_lossy();
+        argument.starts_with("-p") || argument.starts_with("--package")
+    };
+    let selection: &[_] = match options.rest.iter().any(names_crate) {
+        true => &[],
+        false => &["--workspace"],
+    };
+    let emulated = options.emulator.map(|gpus| Suite {
+        gpus,
+        ..Default::default()
+    });
+    let mut outcome = Ok(());
+    if emulated.is_none() || !options.rest.is_empty() {
+        outcome = test(workspace, selection, &options.rest, emulated.as_ref());
+    }
+    if has_emulator && options.rest.is_empty() {
+        let is_wanted = |suite: &Suite| options.emulator.is_none_or(|gpus| gpus == suite.gpus);
+        for suite in emulator::suites(workspace)?.into_iter().filter(is_wanted) {
+            eprintln!(
+                "With {} emulated GPUs: {}",
+                suite.gpus,
+                suite.arguments.join(" ")
+            );
+            let arguments: Vec<_> = suite.arguments.iter().map(OsString::from).collect();
+            outcome = outcome.and(test(workspace, selection, &arguments, Some(&suite)));
+        }
+    }
+    outcome
+}
+
+fn test(
+    workspace: &Workspace,
+    selection: &[&str],
+    rest: &[OsString],
+    emulated: Option<&Suite>,
+) -> Result<()> {
+    let mut arguments = vec![OsString::from("--no-fail-fast")];
+    let mut variables = Vec::new();
+    if let Some(suite) = emulated {
+        // As a runner, the wrapper applies to the tests and not to the compiler.
+        let runner = emulator::wrapper(workspace, suite.gpus)?;
+        arguments.push(format!("--config=target.'cfg(unix)'.runner={runner:?}").into());
+        variables.extend(
+            variable("CLR_DEVICES")
+                .is_none()
+                .then_some(("CLR_DEVICES", "hsa")),
+        );
+        variables.extend(
+            suite
+                .variables
+                .iter()
+                .map(|(name, value)| (&**name, &**value)),
+        );
+    }
+    arguments.extend(
+        selection
+            .iter()
+            .map(OsString::from)
+            .chain(rest.iter().cloned()),
+    );
+    // With duct, the setting of a variable that is made first wins.
+    let cargo = variables.into_iter().rev().fold(
+        workspace.cargo("test", arguments),
+        |cargo, (name, value)| cargo.env(name, value),
+    );
     let cargo = stage::select(workspace, cargo)?
         .env("CLR_SOURCE_DIR", &workspace.root)
         .env("CLR_DIST_DIR", workspace.dist())
@@ -135,10 +213,13 @@ fn test(workspace: &Workspace, selection: &[&str], rest: &[OsString]) -> Result<
 fn run_tool(
     workspace: &Workspace,
     name: &str,
+    mut command: Vec<OsString>,
     arguments: impl Iterator<Item = OsString>,
 ) -> Result<()> {
     let cargo = workspace.cargo("build", ["--package", name]);
     process::run(&format!("build {name}"), &cargo)?;
-    let tool = duct::cmd(workspace.artifact(name), arguments);
+    command.push(workspace.artifact(name).into());
+    command.extend(arguments);
+    let tool = duct::cmd(&command[0], &command[1..]);
     process::run(&format!("finish {name}"), &stage::select(workspace, tool)?)
 }

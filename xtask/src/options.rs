@@ -21,6 +21,7 @@ Tasks:
   install             Build, then copy the install tree to a prefix
 
 Options:
+  --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance)
   --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
                       test, bench, conformance)
   --no-install        List missing system packages and stop, instead of installing them (test,
@@ -48,6 +49,8 @@ pub struct Options {
     pub rebuild: Rebuild,
     pub may_install: bool,
     pub packages: bool,
+    /// How many emulated GPUs to use.
+    pub emulator: Option<u8>,
     pub prefix: PathBuf,
     pub libdir: PathBuf,
     pub destdir: PathBuf,
@@ -75,6 +78,7 @@ impl Options {
             rebuild: Rebuild::OnAnyChange,
             may_install: true,
             packages: false,
+            emulator: None,
             prefix: "/usr/local".into(),
             libdir: "lib".into(),
             destdir: "/".into(),
@@ -87,6 +91,14 @@ impl Options {
                     options.rebuild = Rebuild::OnSourceChange
                 }
                 (Test | Bench | Dist, Long("no-install")) => options.may_install = false,
+                (Run | Test | Conformance, Long("emulator")) => {
+                    let gpus = parser.value()?.parse()?;
+                    ensure!(
+                        matches!(gpus, 1 | 2),
+                        "the emulator has 1 or 2 GPUs, not {gpus}"
+                    );
+                    options.emulator = Some(gpus)
+                }
                 (Test, Long("packages")) => options.packages = true,
                 (Install, Long("prefix")) => options.prefix = parser.value()?.into(),
                 (Install, Long("libdir")) => options.libdir = parser.value()?.into(),
@@ -135,6 +147,8 @@ mod tests {
         for line in [
             "dist --keep-builtins",
             "build --packages",
+            "build --emulator 1",
+            "test --emulator 3",
             "build x",
             "run",
             "x",

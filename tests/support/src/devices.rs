@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::{Run, staged};
 
-const KINDS: [&str; 2] = ["cpu", "cuda"];
+const KINDS: [&str; 3] = ["cpu", "cuda", "hsa"];
 
 #[derive(Debug)]
 pub struct Device {

@@ -13,12 +13,14 @@
 //! Everything here panics on failure, with the command and its output in the message.
 
 mod devices;
+mod emulator;
 mod paths;
 mod program;
 mod run;
 mod x_server;
 
 pub use devices::{Device, device_kinds, devices, has_device, skip};
+pub use emulator::{has_emulator, is_emulated, rocm};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;
 pub use run::{Output, Run};

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::{icd_file, prefix, scratch, staged};
+use crate::{emulator, icd_file, prefix, scratch, staged};
 
 /// Long enough that a loaded machine does not look like a hang.
 const HANG_GUARD: Duration = Duration::from_secs(300);
@@ -81,6 +81,24 @@ impl Run {
         let first = kinds.split(',').next().unwrap_or_default();
         run.env("AMD_LOG_LEVEL", "3")
             .env("AMD_LOG_LEVEL_FILE", folder.join(first))
+    }
+
+    /// Gives the command one or two emulated AMD GPUs. See [`has_emulator`](crate::has_emulator).
+    pub fn emulated(self, gpus: u8) -> Self {
+        self.libraries(emulator::folder().join("lib"))
+            .env("LD_PRELOAD", emulator::DRIVER)
+            .env("CLR_EMULATOR_GPUS", gpus.to_string())
+    }
+
+    /// Puts `folder` at the front of the library path.
+    pub fn libraries(self, folder: impl AsRef<Path>) -> Self {
+        let mut path = folder.as_ref().as_os_str().to_owned();
+        let mut variables = self.command.get_envs();
+        if let Some((_, Some(rest))) = variables.find(|(name, _)| *name == "LD_LIBRARY_PATH") {
+            path.push(":");
+            path.push(rest);
+        }
+        self.env("LD_LIBRARY_PATH", path)
     }
 
     /// Uses `folder` as the kernel cache, to share it between runs.
