@@ -53,19 +53,15 @@ impl Shim {
         all
     }
 
-    /// The library's contents. It has the listed functions that `core` exports.
+    /// The library's contents. `core` must export each listed function.
     pub fn link(&self, workspace: &Workspace, core: &Path) -> Result<Vec<u8>> {
-        let defined = duct::cmd!("nm", "-Dj", "--defined-only", core).read()?;
-        let defined: BTreeSet<_> = defined.lines().collect();
         let read = |(path, _): &(&str, &str)| tree::text(&workspace.root.join(path));
         let texts = self.lists.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut exports = Vec::new();
         let mut code = String::from(PROLOGUE);
         for (&(path, prefix), text) in self.lists.iter().zip(&texts) {
             for Export { name, node } in parse(text).context(path)? {
-                if defined.contains(format!("{prefix}{name}").as_str()) {
-                    code += &jump(name, prefix);
-                }
+                code += &jump(name, prefix);
                 let node = node.filter(|_| self.has_version_nodes);
                 exports.push(Export { name, node });
             }

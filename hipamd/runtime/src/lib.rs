@@ -4,6 +4,9 @@
 //! functions are listed in `hipamd/exports` and declared in `hipamd/include/hip/api`; a test
 //! compares the three.
 
+// `inventory` names a system that this compiler does not know.
+#![cfg_attr(test, allow(unexpected_cfgs))]
+
 #[macro_use]
 mod boundary;
 

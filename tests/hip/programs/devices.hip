@@ -366,6 +366,37 @@ CASE(the_last_result_is_apart_from_the_last_error) {
     EXPECT(hipExtGetLastError() == hipSuccess && hipGetLastError() == hipErrorInvalidDevice);
 }
 
+CASE(the_driver_interface_agrees_with_the_runtime) {
+    GIVES(hipErrorInvalidValue, hipInit(1));
+    OK(hipInit(0));
+    int version, count;
+    OK(hipDriverGetVersion(&version));
+    EXPECT_EQ(version, HIP_VERSION);
+    OK(hipGetDeviceCount(&count));
+    hipDevice_t device = -1, owner = -1;
+    OK(hipDeviceGet(&device, count - 1));
+    EXPECT_EQ(device, count - 1);
+    hipStream_t stream;
+    OK(hipSetDevice(device));
+    OK(hipStreamCreate(&stream));
+    OK(hipSetDevice(0));
+    OK(hipStreamGetDevice(stream, &owner));
+    EXPECT_EQ(owner, device);
+    const char* text;
+    OK(hipDrvGetErrorString(hipErrorNotReady, &text));
+    EXPECT(!std::strcmp(text, hipGetErrorString(hipErrorNotReady)));
+    EXPECT(hipPeekAtLastError() == hipSuccess && hipDeviceGet(&device, count) == hipErrorInvalidDevice);
+    EXPECT(hipPeekAtLastError() == hipErrorInvalidDevice && hipGetLastError() == hipErrorInvalidDevice);
+}
+
+template <typename T> __global__ void put(T* place, T value) { *place = value; }
+
+CASE(the_arguments_choose_a_templates_instance) {
+    Array<short> cell(1);
+    hipExtLaunchKernelGGL(put, 1, 1, 0, nullptr, nullptr, nullptr, 0, cell.data, short(7));
+    EXPECT_EQ(cell.read()[0], 7);
+}
+
 CASE(traced) {
     Array<int> sum(1);
     OK(hipProfilerStop());

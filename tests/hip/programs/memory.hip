@@ -245,6 +245,12 @@ CASE(every_device_takes_a_turn) {
     OK(hipSetDevice(0));
     OK(hipMemcpy(&result, previous, sizeof result, hipMemcpyDeviceToHost));
     EXPECT(result == 2 * count && *pinned == result);
+    for (int peer = 1; peer < count; ++peer) {
+        int reaches;
+        OK(hipDeviceCanAccessPeer(&reaches, 0, peer));
+        OK(hipDeviceGetP2PAttribute(&result, hipDevP2PAttrAccessSupported, 0, peer));
+        EXPECT_EQ(result, reaches);
+    }
 }
 
 CASE(peers_copy_without_access) {

@@ -59,6 +59,8 @@ int main(int count, char** arguments) {
     assert(block == 64 && blocks > 0 && grid % blocks == 0);
     OK(hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, function, 64, 1 << 30, 0));
     assert(blocks == 0);
+    OK(hipModuleOccupancyMaxPotentialBlockSizeWithFlags(&grid, &block, function, 0, 32, hipOccupancyDefault));
+    assert(block == 32 && grid > 0);
     GIVES(hipErrorInvalidValue, hipModuleOccupancyMaxPotentialBlockSizeWithFlags(&grid, &block, function, 0, 0, 2));
 
     /* These count threads, so they run two blocks and one. */

@@ -110,8 +110,6 @@ hipError_t hipGraphicsUnregisterResource(hipGraphicsResource_t resource);
 hipError_t hipImportExternalMemory(hipExternalMemory_t* memory, const hipExternalMemoryHandleDesc* source);
 hipError_t hipExternalMemoryGetMappedBuffer(void** pointer, hipExternalMemory_t memory,
                                             const hipExternalMemoryBufferDesc* part);
-hipError_t hipExternalMemoryGetMappedMipmappedArray(hipMipmappedArray_t* mipmap, hipExternalMemory_t memory,
-                                                    const hipExternalMemoryMipmappedArrayDesc* part);
 hipError_t hipDestroyExternalMemory(hipExternalMemory_t memory);
 
 hipError_t hipImportExternalSemaphore(hipExternalSemaphore_t* semaphore, const hipExternalSemaphoreHandleDesc* source);

@@ -53,26 +53,21 @@ fn prototypes() -> BTreeMap<String, usize> {
 }
 
 #[test]
-fn every_declared_function_is_exported() {
+fn exactly_the_declared_functions_are_exported() {
     let lists = folder("exports");
     let exported: BTreeSet<_> = lists
         .lines()
         .filter_map(|line| Some(line.split_once("@@")?.0))
         .collect();
-    let missing: Vec<_> = declared()
-        .into_keys()
-        .filter(|name| !exported.contains(name))
-        .collect();
-    assert_eq!(missing, [""; 0]);
+    let declared: BTreeSet<_> = declared().into_keys().collect();
+    let odd: Vec<_> = declared.symmetric_difference(&exported).collect();
+    assert!(odd.is_empty(), "{odd:?}");
 }
 
 #[test]
 fn the_headers_agree_with_the_declarations() {
-    let declared = declared();
-    for (name, arity) in prototypes() {
-        assert!(
-            declared.get(name.as_str()).is_none_or(|&own| own == arity),
-            "{name}"
-        );
+    let (declared, prototypes) = (declared(), prototypes());
+    for (name, arity) in &prototypes {
+        assert_eq!(declared.get(name.as_str()), Some(arity), "{name}");
     }
 }

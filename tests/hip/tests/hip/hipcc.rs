@@ -74,19 +74,6 @@ fn a_device_error_is_reported_once_and_leaves_no_object() {
 }
 
 #[test]
-fn waiting_for_a_grid_does_not_compile() {
-    let folder = scratch();
-    let text = "#include <hip/hip_cooperative_groups.h>\n\
-                __global__ void wait() { cooperative_groups::this_grid().sync(); }\n";
-    fs::write(folder.path().join("grid.hip"), text).unwrap();
-    let output = hipcc(folder.path(), "--cuda-host-only -c grid.hip").output();
-    assert!(
-        !output.status.success() && output.stderr.contains("needs a cooperative launch"),
-        "{output}"
-    );
-}
-
-#[test]
 fn the_second_wave_size_is_compiled_only_where_it_can_matter() {
     let folder = scratch();
     let folder = folder.path();

@@ -20,7 +20,7 @@ entry_points! {
     hipMemPoolTrimTo(pool: PoolId, keep: usize) => as_value(pool.get()).map(|pool| trim(&pool, keep));
     hipDeviceGetDefaultMemPool(pool: Out<PoolId>, device: i32) =>
         pool.set_with(|| with_choice(Context::get(device)?, |choice| choice.default.id()));
-    hipDeviceGetMemPool(pool: Out<PoolId>, device: i32) => pool.set_with(|| Ok(current(Context::get(device)?)?.id()));
+    hipDeviceGetMemPool(pool: Out<PoolId>, device: i32) => pool.set_with(|| Ok(current(as_value(Context::get(device))?)?.id()));
     hipDeviceSetMemPool(device: i32, pool: PoolId) => choose(as_value(Context::get(device))?, as_value(pool.get())?);
 }
 
