@@ -2,7 +2,7 @@
 #include "amd.h"
 
 OCKL(uint, lane_u32, void) { return __clr_lane_id(); }
-OCKL(uint, activelane_u32, void) { return popcount((uint)__clr_active_mask() & lanes_below()); }
+OCKL(uint, activelane_u32, void) { return lane_count(active_lanes() & lanes_below()); }
 OCKL(bool, wfany_i32, int predicate) { return ballot(predicate) != 0; }
 OCKL(bool, wfall_i32, int predicate) { return ballot(!predicate) == 0; }
 OCKL(bool, wfsame_i32, int predicate) { return ballot(predicate) == 0 | ballot(!predicate) == 0; }
@@ -15,9 +15,10 @@ OCKL(bool, wfsame_i32, int predicate) { return ballot(predicate) == 0 | ballot(!
 /* Each step of the scan doubles the distance to the lane `before`, which is -1 beyond the first. */
 #define FOLD(T, name, operation, identity)                                          \
     OCKL(T, wfscan_##name, T value, bool inclusive) {                               \
-        uint active = __clr_active_mask();                                          \
-        int nearest = 31 - clz(active & lanes_below()), before = nearest;           \
-        _Pragma("unroll") for (int step = 0; step < 5; step++) {                    \
+        ulong active = active_lanes();                                              \
+        int nearest = last_lane(active & lanes_below()), before = nearest;          \
+        _Pragma("unroll") for (int step = 0; step < 6; step++) {                    \
+            if (step == 5 && !WIDE) break;                                          \
             T other = read_lane(active, value, before);                             \
             int further = __clr_shuffle(active, before, before);                    \
             value = before < 0 ? value : operation(other, value);                   \
@@ -28,8 +29,8 @@ OCKL(bool, wfsame_i32, int predicate) { return ballot(predicate) == 0 | ballot(!
         return nearest < 0 ? identity : value;                                      \
     }                                                                               \
     OCKL(T, wfred_##name, T value) {                                                \
-        uint active = __clr_active_mask();                                          \
-        return read_lane(active, __ockl_wfscan_##name(value, true), 31 - clz(active)); \
+        ulong active = active_lanes();                                              \
+        return read_lane(active, __ockl_wfscan_##name(value, true), last_lane(active)); \
     }
 
 #define REALS(T, suffix) \

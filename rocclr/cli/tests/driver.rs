@@ -160,7 +160,12 @@ fn native_code_spares_the_compiler_only_where_it_fits() {
 
     let other = folder.path().join("libexec/clr-rs");
     fs::create_dir_all(&other).unwrap();
-    for name in ["clr-compiler", "builtins-cpu.bc", "builtins-nvptx.bc"] {
+    for name in [
+        "clr-compiler",
+        "builtins-cpu.bc",
+        "builtins-nvptx.bc",
+        "builtins-amdgpu.bc",
+    ] {
         symlink(staged("libexec/clr-rs").join(name), other.join(name)).unwrap();
     }
     fs::write(other.join("identity"), "another build").unwrap();

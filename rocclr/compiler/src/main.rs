@@ -1,5 +1,6 @@
 //! The compiler process: the only part of clr-rs that loads clang and LLVM.
 
+mod amdgpu;
 mod builtins;
 mod cfg;
 mod clang;
@@ -7,6 +8,7 @@ mod cpu;
 mod cxx;
 mod dump;
 mod frontend;
+mod gpu;
 mod llvm;
 mod nvptx;
 mod portable;

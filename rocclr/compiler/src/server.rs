@@ -1,7 +1,7 @@
 //! Answers the runtime's requests on the socket that is standard input.
 
 use crate::llvm::{self, Machine, Module};
-use crate::{builtins, clang, cpu, cxx, frontend, nvptx, portable, spirv};
+use crate::{amdgpu, builtins, clang, cpu, cxx, frontend, nvptx, portable, spirv};
 use anyhow::{Context, Result};
 use rocclr_format::layout;
 use rocclr_format::protocol::{self, Input, InputState, Output, Request, Response};
@@ -92,7 +92,7 @@ fn machine(target: &Target) -> Result<Rc<Machine>> {
         (Some((last, machine)), _) if last == *target => machine,
         (_, Target::Cpu { .. }) => cpu::machine()?.into(),
         (_, &Target::Nvptx { sm, driver }) => nvptx::machine(sm, driver)?.into(),
-        (_, Target::Amdgpu { id, .. }) => anyhow::bail!("there is no back end for {id}"),
+        (_, Target::Amdgpu { id, wave_size }) => amdgpu::machine(id, *wave_size)?.into(),
     };
     LAST.set(Some((target.clone(), Rc::clone(&machine))));
     Ok(machine)
@@ -172,7 +172,7 @@ fn answer(request: Request) -> Result<Output> {
             let code = match target {
                 Target::Cpu { path, .. } => cpu::lower(part, &machine, path),
                 Target::Nvptx { .. } => nvptx::lower(part, &machine),
-                Target::Amdgpu { id, .. } => anyhow::bail!("there is no back end for {id}"),
+                Target::Amdgpu { id, wave_size } => amdgpu::lower(part, &machine, &id, wave_size),
             }?;
             Ok(Output {
                 code,

@@ -41,7 +41,10 @@ pub struct Hidden {
     pub grid_barrier: u64,
     /// Ours: the address of an [`Assertion`] in host memory.
     pub assertion: u64,
-    pub reserved_3: [u64; 6],
+    /// Ours: what [`clock_scale`] gives for the compute units' clock, and for the wall clock.
+    pub clock_scale: u32,
+    pub wall_clock_scale: u32,
+    pub reserved_3: [u64; 5],
     /// Only gfx8 reads these: the high halves of the apertures, and the `amd_queue_t`.
     pub private_base: u32,
     pub shared_base: u32,
@@ -54,6 +57,11 @@ const _: () = assert!(size_of::<Hidden>() == 256 && std::mem::offset_of!(Hidden,
 /// Where [`Hidden`] starts, after an argument block of this size.
 pub fn hidden_offset(args_size: u32) -> u32 {
     args_size.next_multiple_of(8)
+}
+
+/// The ticks of a clock for each 65,536 of the GPU's steady counter, whose rate depends on the model.
+pub fn clock_scale(clock_hz: u64, steady_hz: u64) -> u32 {
+    ((clock_hz << 16) / steady_hz.max(1)) as u32
 }
 
 /// The first assertion that failed, all zero before. Its work-item fills this in and then traps.
@@ -86,8 +94,10 @@ pub fn kernel_symbol(name: &str) -> String {
     format!("{name}.kd")
 }
 
+pub const VARIABLE_PREFIX: &str = "clr.variable.";
+
 /// The symbol of the variable with this place in [`crate::kernel::ProgramInfo::variables`]. The
 /// shared unit defines them all. A lone kernel leaves those that it uses undefined, for the loader.
 pub fn variable_symbol(index: usize) -> String {
-    format!("clr.variable.{index}")
+    format!("{VARIABLE_PREFIX}{index}")
 }

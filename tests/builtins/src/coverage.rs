@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 
 use clr_test_support::{Run, scratch, staged};
-use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX, LIBEXEC};
+use rocclr_format::layout::{BUILTINS_AMDGPU, BUILTINS_CPU, BUILTINS_NVPTX, LIBEXEC};
 use rocclr_version::LLVM;
 
 /// What docs/builtins.md lists as complete. clang's header does not parse without images.
@@ -112,7 +112,7 @@ fn every_declared_builtin_is_defined() {
         "only {} builtins were found",
         needed.len()
     );
-    for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
+    for file in [BUILTINS_CPU, BUILTINS_NVPTX, BUILTINS_AMDGPU] {
         let assembly = library(file);
         let defined = &symbols(&assembly, "define") | &symbols(&assembly, "@");
         // The compiler serves a call with generic pointers from the overload with private ones.
@@ -123,14 +123,14 @@ fn every_declared_builtin_is_defined() {
     }
 }
 
-/// NVPTX cannot lower these, and on the CPU each would be a call to libm for every lane.
+/// GPUs cannot lower these, and on the CPU each would be a call to libm for every lane.
 #[test]
 fn nothing_needs_a_maths_library() {
     let banned = [
         "sin", "cos", "tan", "sincos", "exp", "exp2", "exp10", "log", "log2", "log10", "pow",
         "ldexp", "frexp",
     ];
-    for file in [BUILTINS_CPU, BUILTINS_NVPTX] {
+    for file in [BUILTINS_CPU, BUILTINS_NVPTX, BUILTINS_AMDGPU] {
         let assembly = library(file);
         assert!(!assembly.contains("= frem "), "{file} uses frem");
         assert!(!assembly.contains(", !tbaa"), "{file} has alias types");

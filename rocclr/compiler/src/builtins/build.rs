@@ -3,9 +3,10 @@
 use super::archive::{self, Archive, Member};
 use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::portable::{self, Spaces};
-use crate::{cpu, frontend, nvptx};
+use crate::{amdgpu, cpu, frontend, nvptx};
 use anyhow::{Context, Result, ensure};
-use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
+use rocclr_format::amdgpu::TargetId;
+use rocclr_format::layout::{BUILTINS_AMDGPU, BUILTINS_CPU, BUILTINS_NVPTX};
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
@@ -43,6 +44,12 @@ pub fn build(sources: &Path, libclc: &Path, output: &Path) -> Result<()> {
             folder: "nvptx",
             machine: nvptx::machine(50, u32::MAX)?,
             spaces: nvptx::SPACES,
+        },
+        Device {
+            file: BUILTINS_AMDGPU,
+            folder: "amdgpu",
+            machine: amdgpu::machine(&TargetId::parse("gfx900").expect("it is a target ID"), 64)?,
+            spaces: amdgpu::SPACES,
         },
     ];
     let store = output.with_extension("parts").join(PART_REVISION);
@@ -95,12 +102,13 @@ fn make_parts<Source>(
     retarget: impl Fn(&Source, &Device) -> Result<Module>,
 ) -> Result<PathBuf> {
     let part = |device: &Device| stem.with_extension(device.folder);
-    if !devices.iter().all(|device| part(device).exists()) {
+    let missing = || devices.iter().filter(|device| !part(device).exists());
+    if missing().next().is_some() {
         llvm::with_context(|| {
             let source = load()?;
-            devices.iter().try_for_each(|device| {
+            missing().try_for_each(|device| {
                 let module = retarget(&source, device)?;
-                allow_type_punning(&module);
+                remove_licences(&module);
                 module.verify()?;
                 archive::write(&part(device), &split(&module)?)
             })
@@ -109,11 +117,13 @@ fn make_parts<Source>(
     Ok(stem)
 }
 
-/// Builtins access memory as other types than their callers do, such as halves as `ushort`.
-fn allow_type_punning(module: &Module) {
+/// Builtins access memory as other types than their callers do, such as halves as `ushort`. And
+/// they count on division and square roots that round correctly, which OpenCL C does not promise.
+fn remove_licences(module: &Module) {
     for instruction in module.instructions() {
-        instruction.remove_metadata("tbaa");
-        instruction.remove_metadata("tbaa.struct");
+        for kind in ["tbaa", "tbaa.struct", "fpmath"] {
+            instruction.remove_metadata(kind);
+        }
     }
 }
 

@@ -8,11 +8,11 @@ pub use build::build;
 use crate::llvm::{Linkage, Module, Type, Value};
 use anyhow::{Result, ensure};
 use archive::Archive;
-use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
+use rocclr_format::layout::{BUILTINS_AMDGPU, BUILTINS_CPU, BUILTINS_NVPTX};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-const FILES: [&str; 2] = [BUILTINS_CPU, BUILTINS_NVPTX];
+const FILES: [&str; 3] = [BUILTINS_CPU, BUILTINS_NVPTX, BUILTINS_AMDGPU];
 
 /// One of the library's files, which lie beside this program.
 fn path(file: &str) -> PathBuf {
@@ -22,7 +22,7 @@ fn path(file: &str) -> PathBuf {
         .with_file_name(file)
 }
 
-pub fn files() -> [PathBuf; 2] {
+pub fn files() -> [PathBuf; FILES.len()] {
     FILES.map(path)
 }
 

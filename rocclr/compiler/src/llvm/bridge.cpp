@@ -12,7 +12,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <cstring>
@@ -178,6 +180,14 @@ void clrLowerAtomic(LLVMValueRef instruction) {
 void clrDropAssumptions(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
   unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
+}
+
+void clrSetModuleFlag(LLVMModuleRef module, Bytes name, uint32_t value) {
+  unwrap(module)->setModuleFlag(Module::Error, name, value);
+}
+
+bool clrHasFeature(const TargetMachine *machine, Bytes feature) {
+  return machine->getMCSubtargetInfo()->checkFeatures(("+" + StringRef(feature)).str());
 }
 
 // The caller frees the result.

@@ -1,6 +1,7 @@
 //! The functions of `bridge.cpp`.
 
 use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
 use std::ffi::{CStr, c_char, c_void};
 
 #[repr(C)]
@@ -57,6 +58,8 @@ unsafe extern "C" {
     pub fn clrSplitBlock(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn clrLowerAtomic(instruction: LLVMValueRef);
     pub fn clrDropAssumptions(instruction: LLVMValueRef);
+    pub fn clrSetModuleFlag(module: LLVMModuleRef, name: Bytes, value: u32);
+    pub fn clrHasFeature(machine: LLVMTargetMachineRef, feature: Bytes) -> bool;
     pub fn clrDemangle(name: Bytes) -> *mut c_char;
 }
 

@@ -63,6 +63,17 @@ impl Value {
         ffi!(bridge::clrExpandConstantUsers(self.0));
     }
 
+    /// Attaches a node of constants.
+    pub fn set_global_metadata(self, kind: &str, values: &[Value]) {
+        let mut parts = Vec::from_iter(values.iter().map(|it| ffi!(LLVMValueAsMetadata(it.0))));
+        let node = ffi!(LLVMMDNodeInContext2(
+            context(),
+            parts.as_mut_ptr(),
+            parts.len()
+        ));
+        ffi!(LLVMGlobalSetMetadata(self.0, metadata_kind(kind), node));
+    }
+
     /// The operands of one of its metadata nodes.
     pub fn global_metadata(self, kind: &str) -> Option<Vec<Value>> {
         let mut count = 0;
@@ -205,6 +216,16 @@ impl Value {
             context(),
             attribute_kind(name),
             value
+        ));
+        ffi!(LLVMAddAttributeAtIndex(self.0, slot.index(), attribute));
+    }
+
+    /// Adds an attribute such as `byval`.
+    pub fn add_type_attribute(self, slot: Slot, name: &str, ty: Type) {
+        let attribute = ffi!(LLVMCreateTypeAttribute(
+            context(),
+            attribute_kind(name),
+            ty.0
         ));
         ffi!(LLVMAddAttributeAtIndex(self.0, slot.index(), attribute));
     }

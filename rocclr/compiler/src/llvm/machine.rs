@@ -22,6 +22,11 @@ impl Machine {
                 LLVMInitializeNVPTXTarget();
                 LLVMInitializeNVPTXTargetMC();
                 LLVMInitializeNVPTXAsmPrinter();
+                LLVMInitializeAMDGPUTargetInfo();
+                LLVMInitializeAMDGPUTarget();
+                LLVMInitializeAMDGPUTargetMC();
+                LLVMInitializeAMDGPUAsmPrinter();
+                LLVMInitializeAMDGPUAsmParser();
             })
         });
         let (triple, mut target, mut message) = (c_string(triple), null_mut(), null_mut());
@@ -61,6 +66,23 @@ impl Machine {
         let text = bridge::take_string(ffi!(LLVMCopyStringRepOfTargetData(layout)));
         ffi!(LLVMDisposeTargetData(layout));
         text
+    }
+
+    /// Whether the processor has a feature, named as for `llc -mattr`.
+    pub fn has(&self, feature: &str) -> bool {
+        ffi!(bridge::clrHasFeature(self.0, feature.as_bytes().into()))
+    }
+
+    /// Gives a module this machine's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        ffi!(llvm_sys::core::LLVMSetTarget(
+            module.0,
+            c_string(&self.triple()).as_ptr()
+        ));
+        ffi!(llvm_sys::core::LLVMSetDataLayout(
+            module.0,
+            c_string(&self.data_layout()).as_ptr()
+        ));
     }
 
     /// Runs passes, named as for `opt -passes`.

@@ -74,6 +74,15 @@ impl Module {
             .into_owned()
     }
 
+    /// Adds or replaces a module flag.
+    pub fn set_flag(&self, name: &str, value: u32) {
+        ffi!(bridge::clrSetModuleFlag(
+            self.0,
+            name.as_bytes().into(),
+            value
+        ));
+    }
+
     pub fn verify(&self) -> Result<()> {
         let mut message = null_mut();
         let failed = ffi!(LLVMVerifyModule(

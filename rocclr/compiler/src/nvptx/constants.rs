@@ -3,7 +3,8 @@
 //! Constant memory serves one address to a warp at a time. A table that threads index differently
 //! stays in global memory, where it is read through the read-only cache.
 
-use super::{CONSTANT, GLOBAL, add_variable, readers};
+use super::{CONSTANT, GLOBAL, add_variable};
+use crate::gpu::readers;
 use crate::llvm::{Module, Opcode, Type, Value, ffi};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;

@@ -1,14 +1,13 @@
 //! Wraps each kernel in an entry point that takes the parameters as the device passes them.
 
-use super::{GLOBAL, inner_name, readers};
-use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Slot, Type, Value, context, ffi};
+use super::{GLOBAL, inner_name};
+use crate::gpu::{self, readers};
+use crate::llvm::{Builder, Machine, Module, Opcode, Slot, Type, Value};
 use crate::portable::{Part, indirect_type};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use llvm_sys::LLVMCallConv;
-use llvm_sys::core::*;
 use rocclr_format::kernel::{KernelInfo, Param, ParamKind, Sharing};
 use rocclr_format::nvptx::{self, Hidden};
-use rocclr_format::target::Unit;
 
 /// The hardware's limit, which is also what clang states for a kernel without launch bounds.
 const MAX_THREADS: u32 = 1024;
@@ -17,17 +16,6 @@ pub struct Entry {
     pub function: Value,
     /// It may reach functions that it does not name.
     pub calls_pointers: bool,
-}
-
-/// The size of all groups of `kernel`, if it is known.
-pub fn group_size(unit: &Unit, kernel: &KernelInfo) -> Option<[u32; 3]> {
-    match unit {
-        Unit::Kernel { variant, .. } if variant.partial => None,
-        Unit::Kernel { variant, .. } => variant.group.or(kernel.required_group),
-        Unit::Shared => kernel
-            .required_group
-            .filter(|_| !kernel.allows_partial_groups),
-    }
 }
 
 /// `dynamic` is the start of dynamic shared memory.
@@ -39,7 +27,7 @@ pub fn build(part: &Part, dynamic: Value, machine: &Machine) -> Result<Vec<Entry
         let function = wrap(&part.module, body, kernel, dynamic);
         bound(
             function,
-            group_size(&part.unit, kernel),
+            gpu::group_size(&part.unit, kernel),
             kernel.max_group_size,
         );
         entries.push(Entry {
@@ -55,17 +43,7 @@ pub fn build(part: &Part, dynamic: Value, machine: &Machine) -> Result<Vec<Entry
 }
 
 fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
-    body.set_linkage(Linkage::LLVMInternalLinkage);
-    body.set_calling_convention(LLVMCallConv::LLVMCCallConv);
-    for call in body.calls() {
-        ffi!(LLVMSetInstructionCallConv(
-            call.0,
-            LLVMCallConv::LLVMCCallConv as u32
-        ));
-    }
-    body.remove_attribute(Slot::Function, "noinline");
-    body.add_attribute(Slot::Function, "alwaysinline", 0);
-
+    gpu::make_body(body);
     let passed = kernel.params.iter().filter(|param| param.size > 0);
     let types: Vec<_> = passed.map(param_type).chain([Type::ptr()]).collect();
     let function = module.declare(&nvptx::symbol(&kernel.name), Type::void().function(&types));
@@ -95,7 +73,7 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
                 given
             }
             ParamKind::Global => {
-                cast_when_made_generic(wanted);
+                gpu::cast_when_made_generic(wanted);
                 if body.has_attribute(Slot::Param(index), "noalias") {
                     function.add_attribute(Slot::Param(place), "noalias", 0);
                 }
@@ -129,21 +107,6 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
     function
 }
 
-/// Clang makes a HIP kernel's pointer generic by storing it as one type and loading it as the
-/// other. That would optimise to a trip through an integer, which forgets that it is global.
-fn cast_when_made_generic(pointer: Value) {
-    let stores = pointer.users().into_iter();
-    for store in stores.filter(|user| user.is(Opcode::LLVMStore) && user.operand(0) == pointer) {
-        let mut slot = store.operand(1);
-        while slot.is(Opcode::LLVMBitCast) {
-            slot = slot.operand(0);
-        }
-        if slot.is(Opcode::LLVMAlloca) && slot.allocated_type() == Type::ptr() {
-            store.set_operand(0, Builder::before(store).pointer_cast(pointer, Type::ptr()));
-        }
-    }
-}
-
 /// All values travel as bytes, which spares each type's own rules in PTX.
 fn param_type(param: &Param) -> Type {
     match param.kind {
@@ -154,17 +117,7 @@ fn param_type(param: &Param) -> Type {
 }
 
 fn pass_bytes(function: Value, index: usize, size: u64, align: u64) {
-    let kind = ffi!(LLVMGetEnumAttributeKindForName(c"byval".as_ptr(), 5));
-    let attribute = ffi!(LLVMCreateTypeAttribute(
-        context(),
-        kind,
-        Type::int(8).array(size).0
-    ));
-    ffi!(LLVMAddAttributeAtIndex(
-        function.0,
-        index as u32 + 1,
-        attribute
-    ));
+    function.add_type_attribute(Slot::Param(index), "byval", Type::int(8).array(size));
     function.add_attribute(Slot::Param(index), "align", align);
     promise_unchanged(function, index);
 }
@@ -201,12 +154,7 @@ fn read_structs_in_place(function: Value) -> Result<()> {
             .into_iter()
             .filter(|user| user.is(Opcode::LLVMAddrSpaceCast));
         for cast in casts.filter(|_| function.has_attribute(Slot::Param(index), "byval")) {
-            ensure!(
-                readers::of(cast).is_some(),
-                "a kernel argument passed by reference may only be read"
-            );
-            readers::redirect(cast, param);
-            cast.erase();
+            readers::read_in_place(cast)?;
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The primitives whose answers come from the hidden parameter, or are known in advance.
 
-use super::entry::{self, Entry};
+use super::entry::Entry;
 use super::{SHARED, add_variable, local_memory};
 use crate::llvm::{Builder, Module, Type, Value};
 use crate::portable::Part;
@@ -51,10 +51,11 @@ pub fn specialise(part: &Part) {
             call.replace(call.ty().constant(value.into()));
         }
     };
-    for (axis, size) in AXES
-        .into_iter()
-        .zip(entry::group_size(&part.unit, kernel).into_iter().flatten())
-    {
+    for (axis, size) in AXES.into_iter().zip(
+        crate::gpu::group_size(&part.unit, kernel)
+            .into_iter()
+            .flatten(),
+    ) {
         answer(format!("llvm.nvvm.read.ptx.sreg.ntid.{axis}"), size);
         if variant.group.is_some() {
             answer(format!("__clr_global_offset_{axis}"), 0);

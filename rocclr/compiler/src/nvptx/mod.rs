@@ -7,11 +7,8 @@ mod convergence;
 mod entry;
 mod hidden;
 mod local_memory;
-mod maths;
 mod narrow_stores;
 mod null_pointers;
-mod readers;
-mod support;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -19,10 +16,11 @@ mod tests;
 pub use target::machine;
 
 use crate::dump;
-use crate::llvm::{Linkage, Machine, Module, Slot, Type, Value, ffi};
+use crate::gpu::{self, add_variable, support};
+use crate::llvm::Machine;
 use crate::portable::{Part, Spaces};
 use anyhow::Result;
-use llvm_sys::core::{LLVMAddGlobalInAddressSpace, LLVMSetInitializer};
+use rocclr_format::layout::BUILTINS_NVPTX;
 use rocclr_format::nvptx;
 
 const GLOBAL: u32 = 1;
@@ -36,6 +34,16 @@ pub const SPACES: Spaces = Spaces {
     local: SHARED,
 };
 
+const SUPPORT: support::Support = support::Support {
+    vendor: "NVIDIA",
+    own_intrinsics: "llvm.nvvm.",
+    unimplemented: &["lround", "llround", "lrint", "llrint", "modf", "sincos"],
+    runs_assembly: false,
+    is_supplied: |global| {
+        global.ty().address_space() == Some(SHARED) || global.name() == "__assertfail"
+    },
+};
+
 /// Inlining comes first because `O3` starts by bounding the thread ids in entry points. Address
 /// spaces come last: `instcombine` would carry the cast of a struct's copy over to the parameter.
 const OPTIMISE: &str =
@@ -43,8 +51,7 @@ const OPTIMISE: &str =
 
 pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let module = &part.module;
-    maths::call_library(&part)?;
-    allow_inlining(module);
+    gpu::prepare(module, BUILTINS_NVPTX)?;
     rename(&part);
     let dynamic = local_memory::unify_dynamic(module);
     let entries = entry::build(&part, dynamic, machine)?;
@@ -57,7 +64,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
 
     // These see where each pointer leads and which functions are left.
     hidden::supply(module, &entries);
-    support::check(module)?;
+    support::check(module, &SUPPORT)?;
     convergence::restore(module, machine)?;
     atomics::lower(module)?;
     constants::place(module);
@@ -70,15 +77,6 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let ptx = nvptx::header(reserved) + &code;
     dump::write(part.name(), "ptx", || &ptx);
     Ok(ptx.into())
-}
-
-/// LLVM inlines only between functions that agree on these. Flushing subnormals is optional.
-fn allow_inlining(module: &Module) {
-    for function in module.definitions() {
-        for name in ["denormal-fp-math", "denormal-fp-math-f32", "no-builtins"] {
-            function.remove_attribute(Slot::Function, name);
-        }
-    }
 }
 
 /// Gives the variables their names in PTX, and all else that is defined a name that no kernel has.
@@ -96,26 +94,4 @@ fn rename(part: &Part) {
 
 fn inner_name(name: &str) -> String {
     format!("${}", nvptx::symbol(name))
-}
-
-/// Adds an internal variable, or a declaration if there are no `contents`.
-fn add_variable(
-    module: &Module,
-    name: &str,
-    ty: Type,
-    space: u32,
-    contents: Option<Value>,
-) -> Value {
-    let variable = Value(ffi!(LLVMAddGlobalInAddressSpace(
-        module.0,
-        ty.0,
-        c"".as_ptr(),
-        space
-    )));
-    variable.set_name(name);
-    if let Some(contents) = contents {
-        ffi!(LLVMSetInitializer(variable.0, contents.0));
-        variable.set_linkage(Linkage::LLVMInternalLinkage);
-    }
-    variable
 }

@@ -17,28 +17,8 @@ fn fold() {
     }
 }
 
-/// Clang compares a generic pointer with a named one in the named space, where the former may not
-/// lead. LLVM would then convert between global and shared memory, which gives no value at all.
-fn compare_as_generic(comparison: Value) {
-    let generic_source = |side: Value| {
-        let source = side.is(Opcode::LLVMAddrSpaceCast).then(|| side.operand(0));
-        source.filter(|source| source.ty() == Type::ptr())
-    };
-    let sides = [0, 1].map(|index| comparison.operand(index));
-    if sides.into_iter().any(|side| generic_source(side).is_some()) {
-        let b = Builder::before(comparison);
-        let [left, right] = sides
-            .map(|side| generic_source(side).unwrap_or_else(|| b.pointer_cast(side, Type::ptr())));
-        comparison.replace(b.icmp(comparison.predicate(), left, right));
-    }
-}
-
 /// Gives null one spelling, and tells whether the null pointer to shared memory is used.
 pub fn unify(module: &Module) -> bool {
-    let comparisons = module.instructions().into_iter();
-    comparisons
-        .filter(|instruction| instruction.is(Opcode::LLVMICmp))
-        .for_each(compare_as_generic);
     fold();
     let null = Type::ptr_in(SHARED).zero();
     let instructions = module.instructions();

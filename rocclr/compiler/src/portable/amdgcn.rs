@@ -51,7 +51,8 @@ pub fn is_lowered(intrinsic: &str) -> bool {
     replacement(intrinsic).is_some()
 }
 
-pub fn lower(module: &Module) {
+/// Leaves the calls that the device `runs` as they are.
+pub fn lower(module: &Module, runs: impl Fn(Value) -> bool) {
     for intrinsic in module
         .functions()
         .into_iter()
@@ -60,7 +61,7 @@ pub fn lower(module: &Module) {
         let Some(replacement) = replacement(&intrinsic.name()) else {
             continue;
         };
-        for call in intrinsic.calls() {
+        for call in intrinsic.calls().into_iter().filter(|&call| !runs(call)) {
             // The library's parameters may not be undefined.
             let settled = |value: Value| {
                 if value.is_undef() {
@@ -121,7 +122,7 @@ fn reinterpret(b: &Builder, value: Value, to: Type) -> Value {
     }
 }
 
-/// Replaces the loads that clang emits for a size. Any other use stays, and is refused later.
+/// Replaces the loads that clang emits for a size. Any other use stays, and needs an AMD GPU.
 fn read_fields(module: &Module, name: &str, pointer: Value, offset: i64) {
     let int = Type::int(32);
     for user in pointer.users() {

@@ -1,7 +1,7 @@
 //! OpenCL C's blocks. Each that is enqueued or asked about becomes a kernel with a number, and no
 //! address of code is left, so that programs with blocks need no function pointers.
 
-use crate::llvm::{self, Builder, Linkage, Module, Opcode, Slot, Type, Value, ffi};
+use crate::llvm::{Builder, Linkage, Module, Opcode, Slot, Type, Value, ffi};
 use anyhow::{Context, Result, ensure};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
@@ -126,12 +126,8 @@ fn wrap(module: &Module, block: &Use, number: usize) -> Result<()> {
     for name in ["convergent", "nounwind"] {
         kernel.add_attribute(Slot::Function, name, 0);
     }
-    let by_value = ffi!(LLVMCreateTypeAttribute(
-        llvm::context(),
-        LLVMGetEnumAttributeKindForName(c"byval".as_ptr(), 5),
-        Type::int(8).array(module.size_of(literal_type)).0
-    ));
-    ffi!(LLVMAddAttributeAtIndex(kernel.0, 1, by_value));
+    let bytes = Type::int(8).array(module.size_of(literal_type));
+    kernel.add_type_attribute(Slot::Param(0), "byval", bytes);
     kernel.add_attribute(Slot::Param(0), "align", literal.alignment().max(8).into());
 
     let (b, mut arguments) = (Builder::at_end(kernel.append_block("")), kernel.params());

@@ -33,16 +33,28 @@ fn text(assembly: Value, get: Getter) -> String {
         .into()
 }
 
-/// Says where an instruction is and what it does, if no device here can run it.
+pub fn is_of_a_processor(intrinsic: &str) -> bool {
+    INTRINSICS
+        .iter()
+        .any(|prefix| intrinsic.starts_with(prefix))
+}
+
+/// The text of an instruction that is inline assembly, unless that is empty.
+pub fn assembly(instruction: Value) -> Option<String> {
+    let callee = instruction
+        .callee()
+        .filter(|callee| callee.is_inline_asm())?;
+    Some(text(callee, LLVMGetInlineAsmAsmString)).filter(|code| !code.is_empty())
+}
+
+/// Says where an instruction is and what it does, if not every device can run it.
 pub fn describe(instruction: Value) -> Option<String> {
     let callee = instruction.callee()?;
-    let what = if callee.is_inline_asm() {
-        let code = Some(text(callee, LLVMGetInlineAsmAsmString)).filter(|code| !code.is_empty())?;
+    let what = if let Some(code) = assembly(instruction) {
         format!("has inline assembly ({code:?})")
     } else {
         let name = (callee.is_function() && callee.is_intrinsic()).then(|| callee.name())?;
-        let is_foreign = INTRINSICS.iter().any(|prefix| name.starts_with(prefix));
-        (is_foreign && !amdgcn::is_lowered(&name)).then(|| format!("uses {name}"))?
+        (is_of_a_processor(&name) && !amdgcn::is_lowered(&name)).then(|| format!("uses {name}"))?
     };
     Some(format!(
         "{} {what}",

@@ -17,10 +17,10 @@ pub use references::References;
 pub use retarget::{LOCAL_SECTION, Spaces, retarget, retarget_text};
 
 use crate::llvm::{self, Machine, Module, Slot, Value};
-use crate::{builtins, cpu, nvptx};
+use crate::{amdgpu, builtins, cpu, nvptx};
 use anyhow::{Result, bail, ensure};
 use rocclr_format::kernel::{KernelInfo, VariableInfo};
-use rocclr_format::layout::{BUILTINS_CPU, BUILTINS_NVPTX};
+use rocclr_format::layout::{BUILTINS_AMDGPU, BUILTINS_CPU, BUILTINS_NVPTX};
 use rocclr_format::target::{Target, Unit};
 use std::collections::HashSet;
 
@@ -66,7 +66,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     let (spaces, library) = match target {
         Target::Cpu { .. } => (cpu::SPACES, BUILTINS_CPU),
         Target::Nvptx { .. } => (nvptx::SPACES, BUILTINS_NVPTX),
-        Target::Amdgpu { id, .. } => bail!("there is no back end for {id}"),
+        Target::Amdgpu { .. } => (amdgpu::SPACES, BUILTINS_AMDGPU),
     };
     let (mut kernels, variables) = interface(&module, |kernel| match unit {
         Unit::Kernel { name, .. } => kernel == name,
@@ -103,7 +103,10 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
     }
     printf::supply_results(&module);
     printf::rewrite(&module)?;
-    amdgcn::lower(&module);
+    amdgcn::lower(&module, |call| match target {
+        Target::Amdgpu { id, wave_size } => amdgpu::has_instruction(call, id, *wave_size, machine),
+        _ => false,
+    });
     foreign::remove_empty_assembly(&module);
     if *unit == Unit::Shared {
         foreign::fail_when_reached(&module)?;

@@ -7,7 +7,7 @@ use super::{CONSTANT, GLOBAL, LOCAL};
 use crate::llvm::{Machine, Module, Slot};
 use anyhow::{Context, Result};
 
-/// Marks the variables in local memory on a device that has no address space for it.
+/// Marks the variables in local memory where pointers to it have no address space of their own.
 pub const LOCAL_SECTION: &str = "clr.local";
 
 /// A device's numbers for the portable address spaces. Private and generic become 0.
@@ -39,11 +39,12 @@ pub fn retarget(module: &Module, machine: &Machine, spaces: Spaces) -> Result<Mo
 }
 
 pub fn retarget_text(text: &str, machine: &Machine, number: impl Fn(u32) -> u32) -> Result<Module> {
-    let mut out = format!(
-        "target datalayout = \"{}\"\ntarget triple = \"{}\"\n",
-        machine.data_layout(),
-        machine.triple()
-    );
+    // No module for AMD's GPUs is valid before their back end has moved its stack to space 5.
+    let (layout, triple) = match machine.data_layout() {
+        layout if layout.contains("-A5") => (layout.replace("-A5", ""), String::new()),
+        layout => (layout, machine.triple()),
+    };
+    let mut out = format!("target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n");
     for line in text
         .lines()
         .filter(|line| !line.starts_with("target ") && !line.starts_with("source_filename"))

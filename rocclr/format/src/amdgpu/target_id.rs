@@ -17,6 +17,10 @@ const FAMILIES: [(&str, &str); 7] = [
     ("12-generic", "1200 1201"),
 ];
 
+/// How the names of the processors that have each mode start.
+const WITH_SRAMECC: [&str; 6] = ["gfx906", "gfx908", "gfx90a", "gfx94", "gfx95", "gfx9-4"];
+const WITH_XNACK: [&str; 5] = ["gfx801", "gfx810", "gfx9", "gfx101", "gfx10-1"];
+
 /// A processor and its modes, such as `gfx90a:sramecc+:xnack-`. Code that leaves a mode open runs
 /// in both.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,9 +62,12 @@ impl TargetId {
         FAMILIES.into_iter().find(has).map(|(generic, _)| generic)
     }
 
-    /// Whether the compiler has a back end for the processor.
+    /// Whether the compiler has a back end for the processor, and that has the modes.
     pub fn is_supported(&self) -> bool {
+        let is = |starts: &[&str]| starts.iter().any(|start| self.processor.starts_with(start));
         self.family().is_some()
+            && (self.sramecc.is_none() || is(&WITH_SRAMECC))
+            && (self.xnack.is_none() || is(&WITH_XNACK))
     }
 
     pub fn is_generic(&self) -> bool {
@@ -126,7 +133,9 @@ mod tests {
         for bad in ["sm_90", "gfx90a:xnack", "gfx90a:xnack+:xnack-", "gfx90a:x+"] {
             assert_eq!(TargetId::parse(bad), None);
         }
-        assert!(!id("gfx").is_supported() && !id("gfx700").is_supported());
+        for unknown in ["gfx", "gfx700", "gfx1100:xnack+", "gfx900:sramecc-"] {
+            assert!(!id(unknown).is_supported());
+        }
     }
 
     #[test]

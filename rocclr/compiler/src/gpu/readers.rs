@@ -1,6 +1,7 @@
 //! Moves the reads through a pointer to another address space.
 
 use crate::llvm::{Builder, Opcode, Value, ffi};
+use anyhow::{Result, ensure};
 use llvm_sys::core::*;
 
 fn is_step(user: Value) -> bool {
@@ -57,4 +58,15 @@ fn keep_alignment(old_call: Value, new_call: Value, slot: u32) {
     if !attribute.is_null() {
         ffi!(LLVMAddCallSiteAttribute(new_call.0, slot, attribute));
     }
+}
+
+/// Removes the cast of a pointer to a kernel's argument, which is then read where it lies.
+pub fn read_in_place(cast: Value) -> Result<()> {
+    ensure!(
+        of(cast).is_some(),
+        "a kernel argument passed by reference may only be read"
+    );
+    redirect(cast, cast.operand(0));
+    cast.erase();
+    Ok(())
 }

@@ -1,13 +1,11 @@
 //! Sends LLVM's maths operations, which the `__builtin_` functions become, to the builtin library.
-//! For NVPTX, LLVM has no code for them or only a rough approximation.
+//! For GPUs, LLVM has no code for them or only a rough approximation.
 
 use crate::builtins;
 use crate::llvm::{Builder, Linkage, Module, Opcode, Type, Value, ffi};
-use crate::portable::Part;
 use anyhow::Result;
 use llvm_sys::LLVMTypeKind::*;
 use llvm_sys::core::*;
-use rocclr_format::layout::BUILTINS_NVPTX;
 use std::collections::HashSet;
 
 /// Intrinsics that have the name of an OpenCL function.
@@ -16,8 +14,7 @@ const FUNCTIONS: [&str; 17] = [
     "exp10", "log", "log2", "log10", "pow",
 ];
 
-pub fn call_library(part: &Part) -> Result<()> {
-    let module = &part.module;
+pub fn call_library(module: &Module, library: &str) -> Result<()> {
     loop {
         let operations = module.instructions().into_iter();
         let rewritten = operations
@@ -31,7 +28,7 @@ pub fn call_library(part: &Part) -> Result<()> {
             .into_iter()
             .filter(|global| !global.is_declaration())
             .collect();
-        builtins::link(module, BUILTINS_NVPTX)?;
+        builtins::link(module, library)?;
         let added = module
             .globals()
             .into_iter()
