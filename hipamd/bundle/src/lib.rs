@@ -1,8 +1,14 @@
-//! The clang offload bundle in which hipcc stores device code.
+//! The clang offload bundle in which hipcc stores device code, and those of AMD's toolchain.
 //!
 //! Executables hold these bytes, so every version that was ever written must stay readable.
 //! `docs/hip.md` describes the format.
 
+mod code_object;
+mod compressed;
+
+pub use rocclr_format::amdgpu::TargetId;
+
+use std::borrow::Cow;
 use std::fmt;
 
 /// The version of the portable form that hipcc writes, and the newest that the runtime reads.
@@ -31,10 +37,6 @@ pub const DEVICE_FLAGS: &[&str] = &[
 ];
 
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-const COMPRESSED_MAGIC: &[u8] = b"CCOB";
-const ELF_MAGIC: &[u8] = b"\x7fELF";
-/// Where an ELF file names its machine, and the number of AMD's GPUs.
-const ELF_MACHINE: (usize, [u8; 2]) = (18, 224u16.to_le_bytes());
 const PORTABLE_PREFIX: &str = "hip-spirv64-clr-portable-v";
 /// A processor's name follows, such as `sm_90`.
 const NATIVE_PREFIX: &str = "hip-clr-native-v1-";
@@ -46,11 +48,12 @@ const MAX_ID_LENGTH: usize = 1024;
 const MAX_OFFSET: usize = 1 << 40;
 
 /// Why a bundle yields no code.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
     NotABundle,
+    /// It is compressed, and damaged or in a form that came later.
     Compressed,
-    /// It is no bundle, but a code object for one of AMD's GPUs.
+    /// It is no bundle but a code object for one of AMD's GPUs, and damaged or not for this device.
     MachineCode,
     Damaged,
     /// No entry suits the device. These are the IDs of the bundle's device entries.
@@ -62,8 +65,14 @@ impl fmt::Display for Error {
         let remedy = "build it with the hipcc of this installation";
         match self {
             Self::NotABundle => write!(f, "the code is not an offload bundle; {remedy}"),
-            Self::Compressed => write!(f, "the code is in a compressed bundle; {remedy}"),
-            Self::MachineCode => write!(f, "the code is machine code for an AMD GPU; {remedy}"),
+            Self::Compressed => write!(
+                f,
+                "the compressed bundle is damaged or of an unknown version"
+            ),
+            Self::MachineCode => write!(
+                f,
+                "the code is machine code for an AMD GPU, and damaged or not for this device; {remedy}"
+            ),
             Self::Damaged => write!(f, "the offload bundle is damaged"),
             Self::NoCode(ids) if ids.is_empty() => write!(f, "the bundle holds no device code"),
             Self::NoCode(ids) => {
@@ -120,9 +129,19 @@ fn write_entries(entries: Vec<(String, &[u8])>) -> Vec<u8> {
     bundle
 }
 
+/// A little-endian number of `width` bytes.
+fn number<'a>(
+    bytes: &impl Fn(usize, usize) -> Option<&'a [u8]>,
+    at: usize,
+    width: usize,
+) -> Option<usize> {
+    let digits = bytes(at, width)?.iter();
+    Some(digits.rfold(0, |value, &byte| value << 8 | usize::from(byte)))
+}
+
 /// The entries of a bundle.
 pub struct Bundle<'a> {
-    entries: Vec<(String, &'a [u8])>,
+    entries: Vec<(String, Cow<'a, [u8]>)>,
 }
 
 impl<'a> Bundle<'a> {
@@ -132,16 +151,25 @@ impl<'a> Bundle<'a> {
     }
 
     /// Reads a bundle through `bytes(offset, size)`, which is asked only for what the bytes before
-    /// have announced.
+    /// have announced, and for what follows a compressed bundle that does not tell its size.
+    /// A lone code object counts as a bundle with one entry.
     pub fn read(bytes: impl Fn(usize, usize) -> Option<&'a [u8]>) -> Result<Self, Error> {
         let starts_with = |magic: &[u8]| {
             (0..magic.len()).all(|index| bytes(index, 1) == Some(&magic[index..=index]))
         };
-        if starts_with(COMPRESSED_MAGIC) {
-            return Err(Error::Compressed);
+        if starts_with(compressed::MAGIC) {
+            let plain = compressed::inflate(&bytes).filter(|plain| plain.starts_with(MAGIC));
+            let plain = plain.ok_or(Error::Compressed)?;
+            let entries = Bundle::parse(&plain)?.entries.into_iter();
+            let entries = entries
+                .map(|(id, code)| (id, code.into_owned().into()))
+                .collect();
+            return Ok(Self { entries });
         }
-        if starts_with(ELF_MAGIC) && bytes(ELF_MACHINE.0, 2) == Some(&ELF_MACHINE.1) {
-            return Err(Error::MachineCode);
+        if starts_with(code_object::MAGIC) && code_object::is_for_amd_gpus(&bytes) {
+            let code = code_object::whole(&bytes).ok_or(Error::MachineCode)?;
+            let entries = vec![(code_object::LONE_ID.into(), code.into())];
+            return Ok(Self { entries });
         }
         if !starts_with(MAGIC) {
             return Err(Error::NotABundle);
@@ -150,43 +178,73 @@ impl<'a> Bundle<'a> {
     }
 
     fn read_table(bytes: &impl Fn(usize, usize) -> Option<&'a [u8]>) -> Option<Self> {
-        let word = |at, limit| {
-            let value = u64::from_le_bytes(bytes(at, 8)?.try_into().ok()?);
-            usize::try_from(value).ok().filter(|&value| value <= limit)
-        };
+        let word = |at, limit| number(bytes, at, 8).filter(|&value| value <= limit);
         let mut entries = Vec::new();
         let mut at = MAGIC.len() + 8;
         for _ in 0..word(MAGIC.len(), MAX_ENTRIES)? {
             let code = bytes(word(at, MAX_OFFSET)?, word(at + 8, MAX_OFFSET)?)?;
             let id = bytes(at + 24, word(at + 16, MAX_ID_LENGTH)?)?;
             at += 24 + id.len();
-            entries.push((String::from_utf8_lossy(id).into_owned(), code));
+            entries.push((String::from_utf8_lossy(id).into_owned(), code.into()));
         }
         Some(Self { entries })
     }
 
+    fn entry(&self, wanted: &str) -> Option<&[u8]> {
+        let found = self.entries.iter().find(|(id, _)| id == wanted);
+        found.map(|(_, code)| &**code)
+    }
+
+    /// Of the entries whose ID and code give a `target`, the one that suits `gpu` best.
+    fn best(
+        &self,
+        gpu: &TargetId,
+        target: impl Fn(&str, &[u8]) -> Option<TargetId>,
+    ) -> Option<&[u8]> {
+        let fitting = (self.entries.iter())
+            .filter_map(|(id, code)| Some((gpu.fit(&target(id, code)?)?, &**code)));
+        fitting.max_by_key(|&(fit, _)| fit).map(|(_, code)| code)
+    }
+
+    fn lack(&self) -> Error {
+        if self.entry(code_object::LONE_ID).is_some() {
+            return Error::MachineCode;
+        }
+        let ids = self.entries.iter().map(|(id, _)| id.clone());
+        Error::NoCode(ids.filter(|id| !id.starts_with("host-")).collect())
+    }
+
     /// The code that was made ahead of time for `processor`. A reader may always ignore it.
-    pub fn native(&self, processor: &str) -> Option<&'a [u8]> {
-        let is_wanted = |id: &str| id.strip_prefix(NATIVE_PREFIX) == Some(processor);
-        let found = self.entries.iter().find(|(id, _)| is_wanted(id));
-        found.map(|&(_, code)| code)
+    pub fn native(&self, processor: &str) -> Option<&[u8]> {
+        match TargetId::parse(processor) {
+            Some(gpu) => self.best(&gpu, |id, _| {
+                TargetId::parse(id.strip_prefix(NATIVE_PREFIX)?)
+            }),
+            None => self.entry(&format!("{NATIVE_PREFIX}{processor}")),
+        }
+    }
+
+    /// The code object from AMD's toolchain that suits `gpu` best. Whether a lone one suits it is
+    /// for the loader to say.
+    pub fn code_object(&self, gpu: &TargetId) -> Result<&[u8], Error> {
+        let found = self.best(gpu, code_object::target);
+        found
+            .or_else(|| self.entry(code_object::LONE_ID))
+            .ok_or_else(|| self.lack())
     }
 
     /// A copy, for use after the bytes that this was read from are gone.
     pub fn to_vec(&self) -> Vec<u8> {
-        write_entries(self.entries.clone())
+        write_entries(Vec::from_iter(
+            self.entries.iter().map(|(id, code)| (id.clone(), &**code)),
+        ))
     }
 
     /// The newest portable bitcode for `wave_size` that this release understands.
-    pub fn portable(&self, wave_size: u32) -> Result<&'a [u8], Error> {
-        let found = (1..=VERSION).rev().find_map(|version| {
-            let wanted = portable_id(version, wave_size);
-            self.entries.iter().find(|(id, _)| *id == wanted)
-        });
-        found.map(|&(_, code)| code).ok_or_else(|| {
-            let ids = self.entries.iter().map(|(id, _)| id.clone());
-            Error::NoCode(ids.filter(|id| !id.starts_with("host-")).collect())
-        })
+    pub fn portable(&self, wave_size: u32) -> Result<&[u8], Error> {
+        let mut versions = (1..=VERSION).rev();
+        let found = versions.find_map(|version| self.entry(&portable_id(version, wave_size)));
+        found.ok_or_else(|| self.lack())
     }
 }
 
@@ -217,6 +275,16 @@ mod tests {
         assert_eq!(bundle.native("sm_90").unwrap(), b"native");
         assert_eq!(bundle.native("sm_9"), None);
         assert_eq!(bundle.to_vec(), bytes);
+    }
+
+    #[test]
+    fn native_code_for_a_family_serves_its_members() {
+        let native = [("gfx9-generic", &b"family"[..]), ("gfx906:xnack+", b"own")];
+        let bytes = write_with_native(&[], &native);
+        let bundle = Bundle::parse(&bytes).unwrap();
+        assert_eq!(bundle.native("gfx906:sramecc+:xnack+").unwrap(), b"own");
+        assert_eq!(bundle.native("gfx906:sramecc+:xnack-").unwrap(), b"family");
+        assert_eq!(bundle.native("gfx90a"), None);
     }
 
     #[test]

@@ -35,7 +35,7 @@ Builds HIP programs that run on every device. Files ending in .hip, .cu, .cpp, .
   --emit-static-lib    Make a static library
   -fgpu-rdc            Let device code span sources; needed to compile and to link
   --genco              Write only the device code, for hipModuleLoad
-  --offload-arch=NAME  Add code for sm_NN, or for the `native` GPUs, to the portable code
+  --offload-arch=NAME  Add code for gfxNNN, sm_NN or the `native` GPUs to the portable code
   --save-temps         Keep the intermediate files
   --version            Print the versions of HIP and clang
 

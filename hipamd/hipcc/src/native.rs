@@ -6,30 +6,29 @@ use clr_hip_bundle::WAVE_SIZES;
 use rocclr::Program;
 use std::collections::BTreeSet;
 
-/// Names whose devices take the portable code, as no back end makes any other for them.
-const PORTABLE_ONLY: [&str; 2] = ["gfx", "amdgcnspirv"];
+/// The name of the portable code itself.
+const PORTABLE: &str = "amdgcnspirv";
 
 /// Bundles the bitcode for each of [`WAVE_SIZES`], or none, with code for the chosen processors.
 pub fn bundle(options: &Options, code: &[Vec<u8>]) -> Result<Vec<u8>> {
     let variants = variants(code);
-    let narrow = variants.iter().find(|(size, _)| *size == rocclr::WAVE_SIZE);
-    let processors = processors(&options.architectures);
     let mut entries = Vec::new();
-    if let Some((_, bitcode)) = narrow.filter(|_| !processors.is_empty()) {
-        let program = Program::from_bitcode(bitcode.to_vec())?;
-        for name in &processors {
-            let left_out = |error: rocclr::Error| {
-                let cause = error.to_string();
-                eprintln!(
-                    "hipcc: warning: a kernel cannot run on {name}: {}",
-                    cause.trim_end()
-                );
-            };
-            match program.to_native(name, left_out)? {
-                Some(entry) => entries.push((name, entry)),
-                None => eprintln!("hipcc: warning: no native code can be made for {name}"),
-            }
-        }
+    let processors = processors(&options.architectures);
+    for name in processors.iter().filter(|_| !variants.is_empty()) {
+        let wave_size = Program::native_wave_size(name);
+        let Some((_, bitcode)) = variants.iter().find(|(size, _)| Some(*size) == wave_size) else {
+            eprintln!("hipcc: warning: no native code can be made for {name}");
+            continue;
+        };
+        let left_out = |error: rocclr::Error| {
+            let cause = error.to_string();
+            eprintln!(
+                "hipcc: warning: a kernel cannot run on {name}: {}",
+                cause.trim_end()
+            );
+        };
+        let entry = Program::from_bitcode(bitcode.to_vec())?.to_native(name, left_out)?;
+        entries.extend(entry.map(|entry| (name, entry)));
     }
     let entries: Vec<_> = (entries.iter())
         .map(|(name, entry)| (name.as_str(), &entry[..]))
@@ -54,7 +53,7 @@ fn processors(names: &[String]) -> BTreeSet<String> {
                     .iter()
                     .filter_map(|device| device.processor()),
             );
-        } else if !PORTABLE_ONLY.iter().any(|start| name.starts_with(start)) {
+        } else if name != PORTABLE {
             // `sm_90a` and `sm_100f` run on the same GPUs as the plain names.
             let plain = name
                 .strip_suffix(['a', 'f'])

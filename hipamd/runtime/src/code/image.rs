@@ -117,7 +117,8 @@ pub fn read_file(path: Text) -> Result<Vec<u8>> {
 pub fn open(context: &Context, image: Image) -> Result<Arc<Program>, Failure> {
     let device = context.device.info();
     let native = (image.as_ref().ok()).and_then(|it| it.native(&context.device.processor()?));
-    let bitcode = image.and_then(|bundle| bundle.portable(device.wave_size));
+    let bitcode =
+        (image.as_ref().map_err(Clone::clone)).and_then(|it| it.portable(device.wave_size));
     let bitcode = bitcode.map_err(|error| Failure {
         text: format!("there is no code for {}: {error}", device.name),
         ..error.into()

@@ -7,6 +7,8 @@ use super::Program;
 use crate::backend::{Function, Variant};
 use crate::cache::Code;
 use crate::{Device, Error, ProgramInfo, Result, compiler};
+use rocclr_format::amdgpu::TargetId;
+use rocclr_format::kernel::WAVE_SIZE;
 use rocclr_format::nvptx::OLDEST_SM;
 use rocclr_format::protocol::Output;
 use rocclr_format::target::{Target, Unit};
@@ -42,6 +44,13 @@ impl Native {
             (Target::Nvptx { sm, driver: needed }, Target::Nvptx { sm: own, driver }) => {
                 sm == own && needed <= driver
             }
+            (
+                Target::Amdgpu { id, wave_size },
+                Target::Amdgpu {
+                    id: own,
+                    wave_size: own_size,
+                },
+            ) => wave_size == own_size && own.fit(id).is_some(),
             _ => false,
         }
     }
@@ -49,6 +58,12 @@ impl Native {
 
 /// What code for the named processor is lowered for, so that every driver accepts it.
 fn target(processor: &str) -> Option<Target> {
+    if let Some(id) = TargetId::parse(processor) {
+        let wave_size = id.default_wave_size();
+        return id
+            .is_supported()
+            .then_some(Target::Amdgpu { id, wave_size });
+    }
     let sm = processor.strip_prefix("sm_")?.parse().ok()?;
     let (_, driver) = FIRST_DRIVERS.into_iter().rfind(|&(first, _)| first <= sm)?;
     Some(Target::Nvptx { sm, driver })
@@ -73,7 +88,7 @@ fn general(kernel: &str) -> Unit {
 }
 
 impl Device {
-    /// The name, such as `sm_90`, under which code can be made for it ahead of time.
+    /// The name, such as `sm_90` or `gfx90a:xnack-`, under which code can be made for it ahead of time.
     pub fn processor(&self) -> Option<String> {
         match self.target() {
             Target::Nvptx { sm, .. } => Some(format!("sm_{sm}")),
@@ -84,6 +99,28 @@ impl Device {
 }
 
 impl Program {
+    /// The wave size of the code that [`Self::to_native`] makes, or none if it makes none.
+    pub fn native_wave_size(processor: &str) -> Option<u32> {
+        Some(match target(processor)? {
+            Target::Amdgpu { wave_size, .. } => wave_size,
+            _ => WAVE_SIZE,
+        })
+    }
+
+    /// Lowers each unit, with kernels in their most general variant.
+    pub fn lower_all(&self, target: &Target) -> impl Iterator<Item = Result<(Unit, Vec<u8>)>> {
+        let ProgramInfo {
+            kernels, variables, ..
+        } = &self.info;
+        let (shared, alone): (Vec<_>, Vec<_>) = kernels.iter().partition(|it| target.shares(it));
+        let shared = (!shared.is_empty() || !variables.is_empty()).then_some(Unit::Shared);
+        let units = alone.into_iter().map(|it| general(&it.name)).chain(shared);
+        units.map(move |unit| {
+            let code = compiler::lower(&self.bitcode, &self.digest, unit.clone(), target)?;
+            Ok((unit, code.bytes))
+        })
+    }
+
     /// Lowers all kernels for a [`Device::processor`], or gives none if no back end knows the name.
     /// What cannot be lowered is reported to `left_out`, and fails again when it is launched.
     pub fn to_native(
@@ -94,18 +131,10 @@ impl Program {
         let Some(target) = target(processor) else {
             return Ok(None);
         };
-        let ProgramInfo {
-            kernels, variables, ..
-        } = &self.info;
-        let (shared, alone): (Vec<_>, Vec<_>) = kernels.iter().partition(|it| target.shares(it));
-        let shared = (!shared.is_empty() || !variables.is_empty()).then_some(Unit::Shared);
-        let mut units = Vec::new();
-        for unit in alone.iter().map(|it| general(&it.name)).chain(shared) {
-            match compiler::lower(&self.bitcode, &self.digest, unit.clone(), &target) {
-                Ok(code) => units.push((unit, code.bytes)),
-                Err(error) => left_out(error),
-            }
-        }
+        let units = self
+            .lower_all(&target)
+            .filter_map(|unit| unit.map_err(&mut left_out).ok());
+        let units = units.collect();
         let body = postcard::to_stdvec(&(&self.info, Native { target, units }));
         let body = body.map_err(|error| Error::System(error.to_string()))?;
         Ok(Some(
