@@ -37,12 +37,7 @@ fn misuse_is_named() {
 #[test]
 fn a_healthy_installation_runs_a_kernel_on_each_device() {
     let output = clr(&["doctor"]).output();
-    let parts = [
-        "compiler  ok",
-        "cache     ok",
-        "opencl    ok",
-        "hsa       missing",
-    ];
+    let parts = ["compiler  ok", "cache     ok", "opencl    ok"];
     assert_says(&output, 0, &parts);
     for device in devices() {
         assert_says(
@@ -63,8 +58,9 @@ fn an_unknown_kind_is_reported_and_the_rest_still_counts() {
 
 #[test]
 fn no_device_is_a_failure() {
-    let output = doctor().devices("hsa").output();
-    assert_says(&output, 1, &["does not drive AMD GPUs", "there are none"]);
+    let run = doctor().devices("hsa");
+    let output = run.env("ROCR_VISIBLE_DEVICES", "-1").output();
+    assert_says(&output, 1, &["hsa       missing", "there are none"]);
 }
 
 #[test]

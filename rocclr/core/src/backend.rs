@@ -3,9 +3,11 @@
 use crate::cache::Code;
 pub use crate::graph::Batch;
 pub use crate::memory::facilities::*;
+pub use crate::printf::print_packed;
+pub use crate::service::spawn;
 use crate::{
     Address, DeviceInfo, Domain, Error, Fill, Grid, KernelInfo, KernelLimits, Launch, MemoryKind,
-    Priority, Result, Tracking, Transfer,
+    Priority, ProgramInfo, Result, Tracking, Transfer,
 };
 pub use rocclr_format::target::{Target, Variant};
 use std::any::Any;
@@ -36,6 +38,13 @@ pub trait Backend: Send + Sync {
 
     /// Loads lowered code.
     fn load(&self, code: &Code, role: Role<'_>) -> Result<Arc<dyn Module>>;
+
+    /// The kernels and variables in machine code that another toolchain has made for this device.
+    fn describe(&self, _code: &[u8]) -> Result<ProgramInfo> {
+        Err(Error::Build(
+            "error: the device runs no machine code of other toolchains\n".into(),
+        ))
+    }
 
     fn create_queue(&self, priority: Priority) -> Result<Arc<dyn DeviceQueue>>;
 
@@ -98,6 +107,8 @@ pub enum Role<'a> {
     Shared,
     /// One kernel. If it uses variables, these are the addresses of all the program's, in order.
     Kernel { variables: &'a [Address] },
+    /// A whole program that [`Backend::describe`] has accepted.
+    Foreign,
 }
 
 /// Loaded code.
@@ -114,7 +125,7 @@ pub trait Function: Any + Send + Sync {
     fn limits(&self) -> KernelLimits;
 }
 
-/// Counts the work submitted to one [`DeviceQueue`], from 1. Tick 0 is always complete.
+/// Numbers the work submitted to one [`DeviceQueue`], upwards and maybe with gaps. Tick 0 is always complete.
 pub type Tick = u64;
 
 /// Runs work in the order of submission. Nothing that it is given waits for the host.

@@ -7,7 +7,7 @@ use crate::{Result, Transfer};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What a GPU's driver starts with.
-const DEFAULT_STACK_SIZE: usize = 1024;
+pub const DEFAULT_STACK_SIZE: usize = 1024;
 
 /// The driver behind a device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

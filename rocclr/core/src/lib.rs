@@ -28,7 +28,7 @@ mod transfer;
 
 pub use buffer::{Access, Buffer, BufferUse, Place};
 pub use command::{Command, Keeps, Operation, Order, Tracking};
-pub use device::{Device, DeviceInfo, DeviceKind, Unavailable};
+pub use device::{DEFAULT_STACK_SIZE, Device, DeviceInfo, DeviceKind, Unavailable};
 pub use error::{Error, Result};
 pub use event::{Event, Stage, Status, Times};
 pub use graph::{BadEdges, Graph, Node, Replay, Step};

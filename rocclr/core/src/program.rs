@@ -1,5 +1,6 @@
 //! Portable programs, lowered and loaded for a device when first needed.
 
+mod foreign;
 mod native;
 
 use crate::backend::{Function, Module, Role, Variant};
@@ -27,6 +28,8 @@ pub struct Program {
     /// For each kernel and then each block, by device id and variant.
     functions: Vec<Functions>,
     native: Option<native::Native>,
+    /// Takes the place of the bitcode.
+    foreign: Option<crate::cache::Code>,
 }
 
 type Functions = OnceList<(usize, Variant), Arc<dyn Function>>;
@@ -76,6 +79,7 @@ impl Program {
             info,
             log,
             native: None,
+            foreign: None,
         })
     }
 
@@ -136,9 +140,11 @@ impl Program {
     }
 
     fn shared_unit(&self, device: &Device) -> Result<&Arc<dyn Module>> {
-        self.shared_units.get_or_try_add(device.id(), || {
-            self.load(device, Unit::Shared, Role::Shared)
-        })
+        self.shared_units
+            .get_or_try_add(device.id(), || match &self.foreign {
+                Some(code) => device.backend.load(code, Role::Foreign),
+                None => self.load(device, Unit::Shared, Role::Shared),
+            })
     }
 
     /// A kernel's code for `device`, assuming no more than `variant`.
@@ -155,7 +161,7 @@ impl Program {
         if let Some(function) = self.native_function(index, device, variant) {
             return functions.get_or_try_add((device.id(), variant), || Ok(function));
         }
-        let shared = device.target().shares(kernel);
+        let shared = self.is_foreign() || device.target().shares(kernel);
         // The other kernels of the shared unit are lowered without it.
         if let Some(code) = kernel.foreign_code.as_ref().filter(|_| shared) {
             return Err(Error::Build(format!(

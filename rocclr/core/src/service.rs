@@ -21,6 +21,7 @@ static JOBS: Mutex<Jobs> = Mutex::new(Jobs {
 });
 static ARRIVED: Condvar = Condvar::new();
 
+/// Runs `job` on a thread that has nothing else to do.
 pub fn spawn(job: impl FnOnce() + Send + 'static) {
     let mut jobs = JOBS.lock();
     jobs.waiting.push_back(Box::new(job));

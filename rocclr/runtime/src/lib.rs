@@ -56,10 +56,7 @@ fn search(selection: Selection) -> Survey {
 
 fn discover(kind: DeviceKind) -> Result<Vec<Box<dyn backend::Backend>>, Unavailable> {
     match kind {
-        DeviceKind::Hsa => Err(Unavailable {
-            reason: "this release does not drive AMD GPUs".into(),
-            remedy: "use the CPU device or an NVIDIA GPU".into(),
-        }),
+        DeviceKind::Hsa => rocclr_hsa::discover(),
         DeviceKind::Cuda => rocclr_cuda::discover(),
         DeviceKind::Cpu => rocclr_cpu::discover(),
     }

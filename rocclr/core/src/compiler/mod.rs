@@ -62,6 +62,22 @@ pub fn expose(bitcode: &[u8], names: Vec<String>) -> Result<Vec<u8>> {
     build(&Request::Expose { bitcode, names }).map(|output| output.code)
 }
 
+/// Lowers a kernel in OpenCL C that a device needs for its own work.
+pub fn lower_source(text: &str, kernel: &str, target: &Target) -> Result<Code> {
+    let source = crate::Source {
+        text: text.into(),
+        args: vec!["-cl-std=CL3.0".into()],
+        directory: "/".into(),
+        ..Default::default()
+    };
+    let bitcode = build(&Request::Compile(Cow::Owned(source)))?.code;
+    let unit = Unit::Kernel {
+        name: kernel.into(),
+        variant: Default::default(),
+    };
+    lower(&bitcode, &blake3::hash(&bitcode), unit, target)
+}
+
 pub(crate) fn lower(
     bitcode: &[u8],
     digest: &blake3::Hash,

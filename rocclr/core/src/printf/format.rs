@@ -6,6 +6,7 @@ use std::ffi::{CString, c_char};
 const MAX_FIELD: i64 = 1 << 20;
 
 /// What a kernel sent. A vector is one word for each component, and every real is a double.
+#[derive(Clone)]
 pub enum Argument {
     Word(u64),
     /// With its terminator; empty for a null pointer.
@@ -21,19 +22,41 @@ impl Argument {
     }
 }
 
+/// Gives the next argument, and is told whether the format expects a string.
+type Source<'a> = dyn FnMut(bool) -> Option<Argument> + 'a;
+
 /// Appends a message, whose first argument is the format. A conversion that is malformed or lacks
 /// its argument is printed as it stands.
 pub fn message(arguments: &[Argument], out: &mut Vec<u8>) {
-    let Some((Argument::String(format), arguments)) = arguments.split_first() else {
+    let mut arguments = arguments.iter().cloned();
+    format(&mut |_| arguments.next(), out);
+}
+
+/// Like [`message`], from bare words in which each string is terminated and padded.
+pub fn packed_message(mut words: &[u64], out: &mut Vec<u8>) {
+    let mut next = |is_string: bool| {
+        if !is_string {
+            return words.split_off_first().copied().map(Argument::Word);
+        }
+        let last = (words.iter()).position(|word| word.to_le_bytes().contains(&0))?;
+        let bytes = words.split_off(..=last)?.iter();
+        Some(Argument::String(
+            bytes.flat_map(|word| word.to_le_bytes()).collect(),
+        ))
+    };
+    format(&mut next, out);
+}
+
+fn format(arguments: &mut Source, out: &mut Vec<u8>) {
+    let Some(Argument::String(format)) = arguments(true) else {
         return;
     };
-    let mut rest = until_nul(format);
-    let mut arguments = arguments.iter();
+    let mut rest = until_nul(&format);
     while let Some((&byte, tail)) = rest.split_first() {
         rest = tail;
         if byte != b'%' {
             out.push(byte);
-        } else if conversion(&mut rest, &mut arguments, out).is_none() {
+        } else if conversion(&mut rest, arguments, out).is_none() {
             out.push(b'%');
             rest = tail;
         }
@@ -57,20 +80,16 @@ fn skip(text: &mut &[u8], byte: u8) -> bool {
 }
 
 /// A width or precision, from the format or from the arguments.
-fn number(text: &mut &[u8], arguments: &mut std::slice::Iter<Argument>) -> Option<i64> {
+fn number(text: &mut &[u8], arguments: &mut Source) -> Option<i64> {
     let value = match skip(text, b'*') {
-        true => i64::from(arguments.next()?.word()? as i32),
+        true => i64::from(arguments(false)?.word()? as i32),
         false => take(text, b"0123456789").parse().unwrap_or(0),
     };
     Some(value.clamp(-MAX_FIELD, MAX_FIELD))
 }
 
 /// Formats the conversion that follows a `%`.
-fn conversion(
-    text: &mut &[u8],
-    arguments: &mut std::slice::Iter<Argument>,
-    out: &mut Vec<u8>,
-) -> Option<()> {
+fn conversion(text: &mut &[u8], arguments: &mut Source, out: &mut Vec<u8>) -> Option<()> {
     let mut field = format!("%{}", take(text, b"-+ #0"));
     match number(text, arguments)? {
         0 => {}
@@ -112,7 +131,7 @@ fn conversion(
         if component > 0 {
             out.push(b',');
         }
-        match (letter, arguments.next()?) {
+        match (letter, &arguments(letter == 's')?) {
             ('d' | 'i', &Argument::Word(word)) => {
                 print!((word << unused_bits) as i64 >> unused_bits)
             }
@@ -178,6 +197,15 @@ mod tests {
             string("abc"),
         ];
         assert_eq!(format("[%*.*s]", rest), "[ab  ]");
+    }
+
+    #[test]
+    fn the_format_tells_where_packed_strings_lie() {
+        let text = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+        let words = [text(b"%s:%*d%s"), 0, text(b"ab\0\0\0\0\0\0"), 3, 7];
+        let mut out = Vec::new();
+        packed_message(&words, &mut out);
+        assert_eq!(out, b"ab:  7%s");
     }
 
     #[test]

@@ -129,7 +129,7 @@ impl PrintfBuffer {
                 reader.open.remove(&record);
             }
         }
-        write_stdout(&text);
+        write(&text, false);
         if self.used() > CAPACITY && !std::mem::replace(&mut reader.reported_overflow, true) {
             eprintln!(
                 "clr-rs: kernels printed more than the {} MiB buffer holds; the rest is lost",
@@ -158,16 +158,26 @@ impl PrintfBuffer {
     }
 }
 
-/// Writes through C's `stdout`, so that the text keeps its place among the application's own.
-fn write_stdout(text: &[u8]) {
+/// Prints a message in the form that AMD's device library sends, and returns its length.
+pub fn print_packed(words: &[u64], is_error: bool) -> usize {
+    let mut text = Vec::new();
+    format::packed_message(words, &mut text);
+    write(&text, is_error);
+    text.len()
+}
+
+/// Writes through C's streams, so that the text keeps its place among the application's own.
+fn write(text: &[u8], is_error: bool) {
     unsafe extern "C" {
         static mut stdout: *mut libc::FILE;
+        static mut stderr: *mut libc::FILE;
     }
     if !text.is_empty() {
-        // SAFETY: the C library keeps `stdout` valid, and the pointer and length describe `text`.
+        // SAFETY: the C library keeps both valid, and the pointer and length describe `text`.
         unsafe {
-            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-            libc::fflush(stdout);
+            let stream = if is_error { stderr } else { stdout };
+            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stream);
+            libc::fflush(stream);
         }
     }
 }
