@@ -1,5 +1,6 @@
-//! One kernel dispatch, run in slices.
+//! What the command processor hands over to start a kernel.
 
+use crate::descriptor::Descriptor;
 use crate::{Cause, Fault, Machine};
 
 /// The queue's scratch memory, as the runtime has set it up.
@@ -40,39 +41,28 @@ pub struct Dispatch {
 impl Dispatch {
     /// The least [`Scratch::wave_bytes`] that the dispatch needs, which is 0 if it needs no scratch.
     pub fn scratch_wave_bytes(&self, machine: &dyn Machine) -> Result<u64, Fault> {
-        let lanes = self.wave_size(machine)?;
-        Ok((u64::from(self.private_segment_size) * u64::from(lanes)).next_multiple_of(256))
+        Ok(self.scratch_for(self.wave_size(machine)?))
     }
 
     /// 32 or 64, as the kernel descriptor says.
-    pub fn wave_size(&self, _machine: &dyn Machine) -> Result<u32, Fault> {
-        Err(Fault {
-            cause: Cause::Launch("the interpreter runs no kernel yet".into()),
+    pub fn wave_size(&self, machine: &dyn Machine) -> Result<u32, Fault> {
+        Ok(self.descriptor(machine)?.lanes())
+    }
+
+    pub(crate) fn scratch_for(&self, lanes: u32) -> u64 {
+        (u64::from(self.private_segment_size) * u64::from(lanes)).next_multiple_of(256)
+    }
+
+    pub(crate) fn descriptor(&self, machine: &dyn Machine) -> Result<Descriptor, Fault> {
+        Descriptor::read(self.kernel_object, machine).map_err(|cause| self.refuse(cause))
+    }
+
+    pub(crate) fn refuse(&self, cause: Cause) -> Fault {
+        Fault {
+            cause,
             pc: self.kernel_object,
             entry: 0,
             group: [0; 3],
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    Done,
-    Running,
-    /// Every wave that ran is sleeping, so the caller should let other threads run.
-    Waiting,
-}
-
-/// A dispatch under way.
-pub struct Execution(Dispatch);
-
-impl Execution {
-    pub fn new(dispatch: &Dispatch, machine: &dyn Machine) -> Result<Self, Fault> {
-        dispatch.wave_size(machine).map(|_| Self(*dispatch))
-    }
-
-    /// Runs for about a millisecond. Mappings may change between calls, but not during one.
-    pub fn run(&mut self, machine: &dyn Machine) -> Result<Progress, Fault> {
-        self.0.wave_size(machine).map(|_| Progress::Done)
+        }
     }
 }
