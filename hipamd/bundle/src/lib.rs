@@ -88,6 +88,15 @@ fn portable_id(version: u32, wave_size: u32) -> String {
     format!("{PORTABLE_PREFIX}{version}-wave{wave_size}")
 }
 
+/// The bytes at the start of a bundle within which [`write`] names its first portable entry.
+pub const HEAD: usize = 160;
+
+/// Whether [`write`] has made the bundle that starts so, and has put code in it.
+pub fn is_portable(head: &[u8; HEAD]) -> bool {
+    let mut parts = head.windows(PORTABLE_PREFIX.len());
+    head.starts_with(MAGIC) && parts.any(|part| part == PORTABLE_PREFIX.as_bytes())
+}
+
 /// Bundles portable bitcode, given with its wave size. Equal variants are stored once.
 pub fn write(variants: &[(u32, &[u8])]) -> Vec<u8> {
     write_with_native(variants, &[])
@@ -265,6 +274,7 @@ mod tests {
         let code = [7; 1000];
         let bytes = write(&[(32, &code), (64, &code)]);
         assert!(bytes.len() < 2 * code.len());
+        assert!(is_portable(bytes.first_chunk().unwrap()));
         assert_eq!(Bundle::parse(&bytes).unwrap().portable(64).unwrap(), code);
     }
 

@@ -11,7 +11,7 @@ use crate::ring::Rings;
 use crate::runtime::newer;
 use crate::transfer::Transfers;
 use crate::{launch, metadata};
-use hsa_sys::HSA_AMD_AGENT_INFO_MEMORY_AVAIL;
+use hsa_sys::{HSA_AMD_AGENT_INFO_MEMORY_AVAIL, HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY};
 use parking_lot::Mutex;
 use rocclr_core::backend::{self, Backend, DeviceQueue, Role, Target};
 use rocclr_core::backend::{Peers, Sharing, VirtualMemory};
@@ -19,7 +19,7 @@ use rocclr_core::cache::Code;
 use rocclr_core::{
     Address, DeviceInfo, Error, MemoryKind, Priority, ProgramInfo, Result, Transfer,
 };
-use rocclr_format::amdgpu::TargetId;
+use rocclr_format::amdgpu::{TargetId, clock_scale};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -35,11 +35,20 @@ pub struct Gpu {
     pub heap: Heap,
     /// What a kernel that may recurse gets beyond its own frame.
     pub stack_size: AtomicU32,
+    /// From the steady counter that kernels read to the engine's clock and to the wall clock.
+    pub clock_scales: [u32; 2],
 }
 
 impl Gpu {
     pub fn new(agent: Agent, id: TargetId, info: DeviceInfo, memory: Memory) -> Self {
+        let steady = agent.number(HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY).ok();
+        let hertz = |khz: u32| u64::from(khz) * 1000;
+        let steady = steady
+            .filter(|&it| it > 0)
+            .unwrap_or(hertz(info.wall_clock_khz));
         Self {
+            clock_scales: [info.clock_khz, info.wall_clock_khz]
+                .map(|it| clock_scale(hertz(it), steady)),
             agent,
             id,
             info,

@@ -113,7 +113,6 @@ fn describe(agent: Agent, id: &TargetId, memory: &Memory) -> Result<DeviceInfo> 
     let waves = attribute(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU)? * pair;
     let memory_size = memory.local.number(HSA_AMD_MEMORY_POOL_INFO_SIZE)?;
     let local = agent.pool(HSA_AMD_SEGMENT_GROUP, 0)?;
-    let wall_clock = agent.number(HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY).ok();
     Ok(DeviceInfo {
         kind: DeviceKind::Hsa,
         name: if name.is_empty() {
@@ -135,9 +134,7 @@ fn describe(agent: Agent, id: &TargetId, memory: &Memory) -> Result<DeviceInfo> 
         pci: Some([domain, place >> 8 & 0xff, place >> 3 & 0x1f]),
         compute_units: (attribute(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)? / pair).max(1),
         clock_khz: attribute(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY)? * 1000,
-        wall_clock_khz: wall_clock
-            .filter(|&hz| hz > 0)
-            .map_or(WALL_CLOCK_KHZ, |hz| (hz / 1000) as u32),
+        wall_clock_khz: WALL_CLOCK_KHZ,
         memory_size,
         memory_clock_khz: attribute(HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY)? * 1000,
         memory_bus_bits: attribute(HSA_AMD_AGENT_INFO_MEMORY_WIDTH)?,

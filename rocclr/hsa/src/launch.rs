@@ -120,8 +120,10 @@ pub fn write(writer: &mut Writer, launch: &Launch, barrier: Address) -> Result<(
     if function.module.is_foreign {
         function.serve_foreign(writer, launch, &mut request.hidden)?;
     } else {
-        request.hidden.grid_barrier = barrier;
-        request.hidden.assertion = writer.ring.gpu.assertion()?;
+        let (gpu, hidden) = (writer.ring.gpu, &mut request.hidden);
+        [hidden.clock_scale, hidden.wall_clock_scale] = gpu.clock_scales;
+        hidden.grid_barrier = barrier;
+        hidden.assertion = gpu.assertion()?;
     }
     function.write(writer, &mut request)
 }

@@ -100,7 +100,7 @@ impl Binary {
         }
         let known = &program.info().variables;
         missing.retain(|name| known.iter().all(|variable| variable.name != *name));
-        match missing.is_empty() {
+        match missing.is_empty() || program.is_foreign() {
             true => Ok(program),
             false => Ok(Program::from_bitcode(compiler::expose(
                 program.bitcode(),

@@ -3,7 +3,7 @@
 use crate::boundary::{Pointer, Text};
 use crate::context::Context;
 use crate::error::{Code, Result};
-use clr_hip_bundle::{Bundle, Error as BundleError};
+use clr_hip_bundle::{Bundle, Error as BundleError, TargetId};
 use rocclr::Program;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -113,12 +113,30 @@ pub fn read_file(path: Text) -> Result<Vec<u8>> {
     bytes.map_err(|error| Code::FileNotFound.because(format_args!("{path:?}: {error}")))
 }
 
+/// Whether hipcc has made the bundle at `start`, which is found out without reading all of it.
+pub fn is_portable(start: Pointer) -> bool {
+    type Head = [u8; clr_hip_bundle::HEAD];
+    // SAFETY: the bytes can be read.
+    is_readable(start, size_of::<Head>()) && clr_hip_bundle::is_portable(unsafe { &*start.cast() })
+}
+
+/// What AMD's toolchain has made for the device.
+fn machine_code<'a>(context: &Context, image: &'a Image) -> Option<&'a [u8]> {
+    let gpu = TargetId::parse(&context.device.processor()?)?;
+    image.as_ref().ok()?.code_object(&gpu).ok()
+}
+
 /// A new instance, with its own variables, of the code in `image` that suits the device.
 pub fn open(context: &Context, image: Image) -> Result<Arc<Program>, Failure> {
     let device = context.device.info();
     let native = (image.as_ref().ok()).and_then(|it| it.native(&context.device.processor()?));
     let bitcode =
         (image.as_ref().map_err(Clone::clone)).and_then(|it| it.portable(device.wave_size));
+    if bitcode.is_err()
+        && let Some(code) = machine_code(context, &image)
+    {
+        return Ok(Program::from_foreign(context.device, code)?);
+    }
     let bitcode = bitcode.map_err(|error| Failure {
         text: format!("there is no code for {}: {error}", device.name),
         ..error.into()

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 use rocclr::{Kernel, Program};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 entry_points! {
@@ -77,6 +78,13 @@ static MANAGED: Mutex<FxHashMap<Pointer, Weak<managed::Variable>>> =
 
 static FUNCTIONS: Handles<Pointer> = Handles::new();
 
+static HAS_PORTABLE_CODE: AtomicBool = AtomicBool::new(false);
+
+/// Whether any code that hipcc has built was ever registered.
+pub fn has_portable_code() -> bool {
+    HAS_PORTABLE_CODE.load(Relaxed)
+}
+
 /// What one device has loaded.
 #[derive(Default)]
 pub struct Loaded {
@@ -89,8 +97,12 @@ pub struct Loaded {
 
 fn register(wrapper: Pointer) -> Result<RegistrationId> {
     process::check_fork()?;
+    let bundle = image::unwrap(wrapper);
+    if !has_portable_code() && bundle.is_some_and(image::is_portable) {
+        HAS_PORTABLE_CODE.store(true, Relaxed);
+    }
     Handle::new(Arc::new(Registration {
-        binary: Binary::new(image::unwrap(wrapper).map_or(Bytes::Foreign, Bytes::Registered)),
+        binary: Binary::new(bundle.map_or(Bytes::Foreign, Bytes::Registered)),
         hosts: Mutex::default(),
     }))
 }

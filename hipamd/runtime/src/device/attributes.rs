@@ -4,6 +4,7 @@ use super::properties::{Properties, int};
 use crate::boundary::Out;
 use crate::context::Context;
 use crate::error::{Code, Result};
+use rocclr::DeviceKind;
 
 entry_points! {
     hipDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) => {
@@ -58,6 +59,10 @@ impl Properties {
             59 => self.memory_bus_width,
             60 => self.memory_clock,
             61 => self.capability[1],
+            // From gfx10 on, AMD's multiprocessor is a pair of compute units.
+            10015 if context.device.info().kind == DeviceKind::Hsa && self.capability[0] >= 10 => {
+                2 * self.multiprocessors
+            }
             63 | 10015 => self.multiprocessors,
             65 => self.pageable_access,
             66 => self.host_page_tables,

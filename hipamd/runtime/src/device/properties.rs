@@ -2,10 +2,11 @@
 
 use crate::array::LIMITS;
 use crate::boundary::{Out, Text};
+use crate::code::registry;
 use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::process;
-use rocclr::{ALIGNMENT, DeviceInfo};
+use rocclr::{ALIGNMENT, DeviceInfo, DeviceKind};
 use std::ffi::c_char;
 
 entry_points! {
@@ -338,7 +339,10 @@ impl Properties {
             host_page_tables: on_host,
             direct_managed_access: on_host,
             blocks_per_multiprocessor: info.max_resident_groups,
-            architecture: text(PORTABLE_ARCHITECTURE),
+            architecture: text(match info.kind {
+                DeviceKind::Hsa if !registry::has_portable_code() => &info.architecture,
+                _ => PORTABLE_ARCHITECTURE,
+            }),
             amd_shared_per_multiprocessor: shared,
             instruction_clock: info.clock_khz,
             images: ImageLimits::new(),
