@@ -39,9 +39,11 @@ impl Name {
 }
 
 pub const RUNTIME: &str = "CUDA RT API";
+/// What this project's HIP has and AMD's lacks.
+pub const EXTENSION: &str = "clr-rs extension";
 const DNN: &str = "cuDNN API";
 
-const TABLES: [(&str, &str); 13] = [
+const TABLES: [(&str, &str); 14] = [
     (RUNTIME, include_str!("../names/runtime.txt")),
     (RUNTIME, include_str!("../names/device.txt")),
     ("CUDA Driver API", include_str!("../names/driver.txt")),
@@ -55,6 +57,7 @@ const TABLES: [(&str, &str); 13] = [
     (DNN, include_str!("../names/dnn.txt")),
     ("CUB API", include_str!("../names/cub.txt")),
     ("NCCL API", include_str!("../names/nccl.txt")),
+    (EXTENSION, include_str!("../names/extensions.txt")),
 ];
 
 /// Identifiers and headers together: only a header has a `.` or a `/`.

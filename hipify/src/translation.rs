@@ -14,6 +14,8 @@ pub struct Edit {
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Concern {
     Unsupported,
+    Extension,
+    Version,
     InlinePtx,
     WarpSize,
     PastedName,
@@ -25,6 +27,8 @@ impl Concern {
     pub fn label(self) -> &'static str {
         match self {
             Self::Unsupported => "no HIP counterpart",
+            Self::Extension => "not in AMD's HIP",
+            Self::Version => "now HIP's version, above all of CUDA's",
             Self::InlinePtx => "inline PTX",
             Self::WarpSize => "assumes a warp of 32",
             Self::PastedName => "name made by token pasting",

@@ -16,6 +16,8 @@ const CUDA: &str = "cudaFree~cudaError_t~cudaMemcpyToSymbol(~cudaLaunchKernel(~c
 const CMAKE: &str = "project(a CUDA)~find_package(CUDA 9)~find_package(CUDAToolkit REQUIRED)~\
     cuda_add_executable(a a.cu)~add_library(b ${S})~target_sources(b PRIVATE \"b c.cu\")~\
     target_link_libraries(a CUDA::cublas)~set(CMAKE_CUDA_FLAGS \"-G -arch=sm_80\")~if(CUDA_FOUND)~\
+    set_property(TARGET a PROPERTY CUDA_SEPARABLE_COMPILATION ON)~list(APPEND F -gencode=a,b)~\
+    add_custom_command(COMMAND ${CMAKE_CUDA_COMPILER} -fatbin a.cu)~\
     # project(a CUDA)~#[=[ ) ]=]~message([[CUDA_FOUND]])";
 
 fn pieces(lists: &[&'static str]) -> Vec<&'static str> {

@@ -133,6 +133,11 @@ fn strings_change_on_request() {
 
 #[test]
 fn arguments_are_adapted() {
+    becomes(
+        Settings::default(),
+        "cudaEventCreate(&e); cudaEventCreate(&e, f); cudaGraphInstantiate(&x, g, 0);",
+        "hipEventCreate(&e); hipEventCreateWithFlags(&e, f); hipGraphInstantiateWithFlags(&x, g, 0);",
+    );
     let settings = Settings::default();
     becomes(
         settings,
@@ -184,7 +189,8 @@ fn launches_change_on_request() {
 #[test]
 fn what_needs_a_person_is_noted() {
     let source = "cudaGetExportTable(); asm volatile(\"mov.u32 %0, %%laneid;\"); asm(\"pause\");\n\
-        #define WARP_SIZE 32\nthreadIdx.x % 32; bytes / 32; __ballot_sync(0xffffffffu, 1); cuda##Free";
+        #define WARP_SIZE 32\nthreadIdx.x % 32; bytes / 32; __ballot_sync(0xffffffffu, 1); cuda##Free\n\
+        #if CUDART_VERSION\nCUctxCreateParams p;";
     let notes = cpp::translate(source.as_bytes(), File::default(), Settings::default()).notes;
     let notes: Vec<_> = notes
         .iter()
@@ -197,6 +203,8 @@ fn what_needs_a_person_is_noted() {
         (Concern::WarpSize, "threadIdx.x%32"),
         (Concern::WarpSize, "__ballot_sync"),
         (Concern::PastedName, "cuda"),
+        (Concern::Version, "CUDART_VERSION"),
+        (Concern::Extension, "CUctxCreateParams"),
     ];
     assert_eq!(notes, expected);
 }
@@ -265,5 +273,21 @@ set_source_files_properties(${HIPIFY_SOURCES} PROPERTIES LANGUAGE HIP)
 target_link_libraries(a hip::host)
 #[[
 project(a CUDA)]]"#,
+    );
+}
+
+#[test]
+fn cmake_with_modules_and_separable_code() {
+    cmake_becomes(
+        r#"set(CMAKE_CUDA_FLAGS "-arch=sm_80 -gencode arch=compute_${A},code=sm_${A} -O2")
+add_custom_command(OUTPUT k.bin COMMAND ${CMAKE_CUDA_COMPILER} -fatbin k.cu -o k.bin)
+set_target_properties(a PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+set_target_properties(b PROPERTIES CUDA_SEPARABLE_COMPILATION ${MAYBE})"#,
+        r#"set(CMAKE_HIP_FLAGS "  -O2")
+add_custom_command(OUTPUT k.bin COMMAND ${CMAKE_HIP_COMPILER} -x hip -c --cuda-device-only k.cu -o k.bin)
+set_target_properties(a PROPERTIES HIP_SEPARABLE_COMPILATION ON)
+target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)
+target_link_options(a PUBLIC $<$<LINK_LANGUAGE:HIP>:-fgpu-rdc>)
+set_target_properties(b PROPERTIES CUDA_SEPARABLE_COMPILATION ${MAYBE})"#,
     );
 }

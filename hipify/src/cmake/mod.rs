@@ -1,5 +1,6 @@
 //! The translator for CMake files. FindCUDA and the language CUDA both become the language HIP.
 
+mod device_code;
 mod parser;
 
 use std::collections::BTreeSet;
@@ -116,11 +117,15 @@ impl<'a> Translator<'a> {
             _ => {}
         }
 
-        let holds_flags = arguments.iter().any(|argument| {
-            let value = self.value(argument);
-            WORDS.get(value).is_some_and(|it| it.kind == "flags")
-                || value.starts_with(b"$<$<COMPILE_LANGUAGE:CUDA>")
-        });
+        let compiler = self.module_compiler(command);
+        let holds_flags = compiler.is_some()
+            || arguments.iter().any(|argument| {
+                let value = self.value(argument);
+                WORDS.get(value).is_some_and(|it| it.kind == "flags")
+                    || value.starts_with(b"$<$<COMPILE_LANGUAGE:CUDA>")
+                    || value.starts_with(b"-gencode")
+            });
+        let separable = self.link_device_code(command);
         let mut packages = BTreeSet::new();
         for (index, argument) in arguments.iter().enumerate() {
             let is_language = match &name[..] {
@@ -129,6 +134,7 @@ impl<'a> Translator<'a> {
                 _ => index > 0 && self.value(&arguments[index - 1]) == b"LANGUAGE",
             };
             match self.value(argument) {
+                _ if [compiler, separable].contains(&Some(index)) => {}
                 b"CUDA" if is_language => self.result.replace(self.inside(argument), "HIP"),
                 b"OPTIONS" if name.starts_with(b"cuda_add") => {
                     self.result.note(argument.start, Concern::Build, b"OPTIONS")
@@ -194,7 +200,14 @@ impl<'a> Translator<'a> {
                 text[..range.start].ends_with(b"${") && text.get(range.end) == Some(&b'}');
             let (range, fits) = match name.kind {
                 "runtime" if is_read => (range.start - 2..range.end + 1, true),
-                "runtime" => (range, false),
+                "runtime" | "separable" => (range, false),
+                "module" => (range, command.starts_with(b"add_custom_")),
+                // HIP's architectures are chosen apart from the flags.
+                "architecture" => {
+                    let length = flag_value(&text[range.end..]);
+                    at = range.end + length;
+                    (range.start..at, length > 0)
+                }
                 _ => (range, !means_nvcc),
             };
             let counterpart = name.counterpart(self.libraries).filter(|_| fits);
@@ -285,5 +298,18 @@ fn word(rest: &[u8], holds_flags: bool) -> usize {
             [byte, ..] if byte.is_ascii_alphanumeric() || *byte == b'_' => 1,
             _ => return at,
         };
+    }
+}
+
+/// The length of the value that follows a flag in the same argument, with its `=` or blank.
+fn flag_value(rest: &[u8]) -> usize {
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-=,[]${}".contains(byte);
+    let [b'=' | b' ', value @ ..] = rest else {
+        return 0;
+    };
+    let length = value.iter().take_while(is_part).count();
+    match value.get(length) {
+        None | Some(b' ' | b'"' | b';' | b'>') if length > 0 => length + 1,
+        _ => 0,
     }
 }

@@ -52,6 +52,17 @@ impl Translator<'_> {
             .insert(self.tokens.range(tokens.end - 1).end, ")");
     }
 
+    /// The HIP name of a call that picks one of CUDA's C++ overloads, where HIP has none.
+    pub(super) fn overload(&self, index: usize, function: &Name) -> Option<&'static str> {
+        let (count, counterpart) = match function.cuda {
+            "cudaEventCreate" => (2, "hipEventCreateWithFlags"),
+            "cudaGraphInstantiate" => (3, "hipGraphInstantiateWithFlags"),
+            _ => return None,
+        };
+        let open = Some(index + 1).filter(|open| self.tokens.text(*open) == b"(")?;
+        (self.brackets.arguments(self.tokens, open)?.len() == count).then_some(counterpart)
+    }
+
     /// Adapts the arguments, if the token at `index` is a call of `function`.
     pub(super) fn adapt_arguments(&mut self, index: usize, function: &Name) -> Option<()> {
         let (position, wrapper) = wrapped_argument(function.cuda)?;

@@ -143,10 +143,16 @@ impl Translator<'_> {
     fn name(&mut self, index: usize, name: &'static Name) {
         let counterpart = name.counterpart(self.settings.libraries);
         self.count(name, counterpart.is_some());
+        if name.api == names::EXTENSION {
+            self.note(index, Concern::Extension);
+        } else if counterpart == Some("HIP_VERSION") {
+            self.note(index, Concern::Version);
+        }
         match counterpart {
             None => self.note(index, Concern::Unsupported),
             Some(same) if same == name.cuda => {}
             Some(counterpart) => {
+                let counterpart = self.overload(index, name).unwrap_or(counterpart);
                 self.result.replace(self.tokens.range(index), counterpart);
                 self.adapt_arguments(index, name);
                 if self.file.is_cu {
@@ -169,6 +175,9 @@ impl Translator<'_> {
         if let Some(name) = names::header(path).filter(|name| !is_users(name)) {
             let counterpart = name.counterpart(self.settings.libraries);
             self.count(name, counterpart.is_some());
+            if name.api == names::EXTENSION {
+                self.result.note(range.start, Concern::Extension, path);
+            }
             match counterpart {
                 Some(counterpart) => {
                     self.result
