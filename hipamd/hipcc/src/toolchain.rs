@@ -115,6 +115,8 @@ impl Toolchain {
             "--offload-arch=amdgcnspirv",
             "-nogpulib",
             "-nogpuinc",
+            // The clang of ROCm 6 accepted this, and its libraries rely on that.
+            "-Wno-error=missing-template-arg-list-after-template-kw",
             "-include",
             PRELUDE,
         ];

@@ -1,5 +1,7 @@
 /* The platform macro, and the qualifiers that say where code and data live. */
 #pragma once
+/* Unless it finds this, rocThrust undefines the qualifiers for ROCm's header to define again. */
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HOST_DEFINES_H
 
 #if defined(__HIP_PLATFORM_NVIDIA__)
 #error "clr-rs reaches NVIDIA GPUs through its own runtime; do not define __HIP_PLATFORM_NVIDIA__"

@@ -11,7 +11,20 @@ namespace cooperative_groups {
 
 using lane_mask = unsigned long long;
 
-enum class __kind : unsigned char { lanes, block, grid, multi_grid };
+enum class __kind : unsigned char { lanes, warps, block, grid, multi_grid };
+
+/* Waits for a number of whole warps, whose arrivals `count` adds up for ever. */
+__CLR_DEVICE void __sync_warps(unsigned* count, unsigned warps) {
+    __threadfence_block();
+    __syncwarp();
+    if (__lane_id() == 0) {
+        unsigned arrivals = __hip_atomic_fetch_add(count, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+        unsigned goal = (arrivals | (warps - 1)) + 1;
+        while (int(__hip_atomic_load(count, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP) - goal) < 0) {}
+    }
+    __syncwarp();
+    __threadfence_block();
+}
 
 /* Any group. */
 class thread_group {
@@ -25,6 +38,7 @@ public:
     }
     __CLR_MEMBER void sync() const {
         if (__is == __kind::lanes) __syncwarp(__lanes);
+        else if (__is == __kind::warps) __sync_warps(__arrivals, __size / __clr_wave_size());
         else if (__is == __kind::block) __syncthreads();
         else if (__is == __kind::grid) __ockl_grid_sync();
         else __ockl_multi_grid_sync();
@@ -37,7 +51,11 @@ protected:
     __CLR_MEMBER thread_group(__kind kind, lane_mask lanes, unsigned rank, unsigned size)
         : __lanes(lanes), __rank(rank), __size(size), __is(kind) {}
 
+    /* Makes it a group of whole warps. */
+    __CLR_MEMBER void __span_warps(unsigned* arrivals) { __is = __kind::warps, __arrivals = arrivals; }
+
 private:
+    unsigned* __arrivals = nullptr;
     unsigned __rank, __size;
     __kind __is;
 };
@@ -64,6 +82,12 @@ private:
 };
 
 __CLR_MEMBER thread_block this_thread_block() { return {}; }
+
+/* CUDA's programs lend this to tiles of several warps, which here have their own memory. */
+template <unsigned BlockSize = 1024> struct block_tile_memory {};
+template <unsigned BlockSize> __CLR_MEMBER thread_block this_thread_block(block_tile_memory<BlockSize>&) {
+    return this_thread_block();
+}
 
 /* Any lanes of one warp, ranked in their order. A bit of a vote's result stands for a rank. */
 class coalesced_group : public thread_group {
@@ -132,35 +156,80 @@ __CLR_DEVICE void __check_tile(unsigned size) {
 
 template <unsigned Size, typename Parent = void> class thread_block_tile;
 
-/* `Size` neighbouring lanes. */
+/* The counts of arrivals: for tiles of a size, from 1024 / size on. */
+__device__ inline unsigned* __tile_arrivals() {
+    __shared__ unsigned counts[32];
+    return counts;
+}
+
+/* `Size` neighbouring threads. A tile of several warps can wait, vote, `shfl`, reduce and scan. */
 template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
-    static_assert(Size > 0 && (Size & (Size - 1)) == 0 && Size <= 64, "a tile's size is a power of two that fits a warp");
+    static_assert(Size > 0 && (Size & (Size - 1)) == 0 && Size <= 1024, "a tile's size is a power of two that fits a block");
 
 public:
     __CLR_MEMBER explicit thread_block_tile(const thread_group& parent)
-        : coalesced_group(parent.__lanes & ~0ull >> (64 - Size) << __first(), thread_rank(), Size,
+        : coalesced_group(parent.__lanes & ~0ull >> (Size < 64 ? 64 - Size : 0) << __first(), thread_rank(), Size,
                           parent.thread_rank() / Size, (parent.size() + Size - 1) / Size) {
-        __check_tile(Size);
+        if constexpr (Size > 32)
+            if (__is_wide()) __span_warps(__tile_arrivals() + (1024 + thread_block::thread_rank()) / Size);
     }
 
-    static __CLR_MEMBER unsigned thread_rank() { return __lane_id() % Size; }
+    static __CLR_MEMBER unsigned thread_rank() { return (Size > 32 ? thread_block::thread_rank() : __lane_id()) % Size; }
     static __CLR_ANYWHERE constexpr unsigned num_threads() { return Size; }
     static __CLR_ANYWHERE constexpr unsigned size() { return Size; }
+    __CLR_MEMBER void sync() const { __is_wide() ? thread_group::sync() : __syncwarp(__lanes); }
 
-    template <typename T> __CLR_MEMBER T shfl(T value, int rank) const { return __shfl_sync(__lanes, value, rank, Size); }
+    __CLR_MEMBER int any(int predicate) const {
+        return __fold_warps(__any_sync(__lanes, predicate), [](int a, int b) { return a | b; });
+    }
+    __CLR_MEMBER int all(int predicate) const { return !any(!predicate); }
+
+    template <typename T> __CLR_MEMBER T shfl(T value, int rank) const {
+        if (!__is_wide()) return __shfl_sync(__lanes, value, rank, Size);
+        unsigned warps = unsigned(rank) % Size / __clr_wave_size() + 1;
+        return __fold_warps(__shfl_sync(__lanes, value, rank), [](T, T last) { return last; }, warps);
+    }
     template <typename T> __CLR_MEMBER T shfl_up(T value, unsigned delta) const {
-        return __shfl_up_sync(__lanes, value, delta, Size);
+        return __shfl_up_sync(__warp(), value, delta, Size);
     }
     template <typename T> __CLR_MEMBER T shfl_down(T value, unsigned delta) const {
-        return __shfl_down_sync(__lanes, value, delta, Size);
+        return __shfl_down_sync(__warp(), value, delta, Size);
     }
     template <typename T> __CLR_MEMBER T shfl_xor(T value, unsigned bits) const {
-        return __shfl_xor_sync(__lanes, value, bits < Size ? bits : 0, Size);
+        return __shfl_xor_sync(__warp(), value, bits < Size ? bits : 0, Size);
     }
-    __CLR_MEMBER lane_mask ballot(int predicate) const { return __ballot_sync(__lanes, predicate) >> __first(); }
+    __CLR_MEMBER lane_mask ballot(int predicate) const { return __ballot_sync(__warp(), predicate) >> __first(); }
+    template <typename T> __CLR_MEMBER lane_mask match_any(T value) const { return __match_any_sync(__warp(), value) >> __first(); }
+    template <typename T> __CLR_MEMBER lane_mask match_all(T value, int& matches) const {
+        return __match_all_sync(__warp(), value, &matches) >> __first();
+    }
+
+    static __CLR_MEMBER bool __is_wide() { return Size > 32 && Size > __clr_wave_size(); }
+
+    /* Folds the `value` that the lanes of each warp agree on, over the tile's first `warps` warps. */
+    template <typename T, typename Operation>
+    __CLR_MEMBER T __fold_warps(T value, Operation fold, unsigned warps = Size / __clr_wave_size()) const {
+        if constexpr (Size > 32) {
+            if (!__is_wide()) return value;
+            __shared__ __align__(alignof(T)) char room[32][sizeof(T)];
+            T* values = (T*)room + (thread_block::thread_rank() - thread_rank()) / __clr_wave_size();
+            if (__lane_id() == 0) __builtin_memcpy((void*)(values + thread_rank() / __clr_wave_size()), &value, sizeof(T));
+            sync();
+            value = values[0];
+            for (unsigned warp = 1; warp < warps; ++warp) value = fold(value, values[warp]);
+            sync();
+        }
+        return value;
+    }
 
 private:
-    static __CLR_MEMBER unsigned __first() { return __lane_id() - thread_rank(); }
+    static __CLR_MEMBER unsigned __first() { return __lane_id() & -Size; }
+    /* The lanes, for what only a tile within one warp can do. */
+    __CLR_MEMBER lane_mask __warp() const {
+        static_assert(Size <= 64, "only a tile that fits a warp can do this");
+        __check_tile(Size);
+        return __lanes;
+    }
 };
 
 template <unsigned Size, typename Parent> class thread_block_tile : public thread_block_tile<Size, void> {
@@ -168,7 +237,16 @@ public:
     __CLR_MEMBER explicit thread_block_tile(const Parent& parent) : thread_block_tile<Size, void>(__as_group(parent)) {}
 
 private:
-    static __CLR_MEMBER const thread_group& __as_group(const thread_block& parent) { return parent; }
+    /* All threads of a block must come here to make tiles of several warps. */
+    static __CLR_MEMBER const thread_group& __as_group(const thread_block& parent) {
+        if constexpr (Size > 32) {
+            if (!thread_block_tile::__is_wide()) return parent;
+            parent.sync();
+            if (parent.thread_rank() < 32) __tile_arrivals()[parent.thread_rank()] = 0;
+            parent.sync();
+        }
+        return parent;
+    }
     template <unsigned Whole> static __CLR_MEMBER const thread_group& __as_group(const thread_block_tile<Whole>& parent) {
         static_assert(Size <= Whole, "a tile is no larger than its parent");
         return parent;

@@ -58,6 +58,7 @@ extern "C++" {
 #include <cstdint>
 #include <iosfwd>
 #include <limits>
+#include <thread>
 #include <tuple>
 }
 #endif

@@ -79,6 +79,8 @@ pub fn describe() -> DeviceInfo {
         vendor_id,
         architecture: architecture.into(),
         driver_version: rocclr_version::PROJECT.into(),
+        // Programs refuse a device below some level. This one has the warp functions and independent lanes.
+        compute_capability: [7, 0],
         uuid: *b"clr-rs CPU\0\0\0\0\0\0",
         compute_units: threads() as u32,
         clock_khz: clock_khz(),

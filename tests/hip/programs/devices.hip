@@ -125,7 +125,10 @@ CASE(contexts) {
     EXPECT(!active);
 
     GIVES(hipErrorInvalidContext, hipCtxPopCurrent(&seen));
-    OK(hipCtxCreate(&made, hipDeviceScheduleSpin, 0));
+    hipCtxCreateParams extra = {&flags, 1, nullptr};
+    GIVES(hipErrorNotSupported, hipCtxCreate(&made, &extra, 0, 0));
+    extra = {};
+    OK(hipCtxCreate(&made, &extra, hipDeviceScheduleSpin, 0));
     OK(hipCtxGetCurrent(&seen));
     OK(hipCtxGetDevice(&device));
     OK(hipCtxGetFlags(&flags));

@@ -1,7 +1,7 @@
 // Cooperative groups. Each collective call has a claim of its own, so that all lanes make it.
 #include "check.h"
 
-#include <hip/hip_cooperative_groups.h>
+#include <hip/cooperative_groups/hip_reduce.h>
 
 namespace cg = cooperative_groups;
 
@@ -78,6 +78,34 @@ __global__ void claim_of_lanes(int* line, unsigned zero) {
     CLAIM(side.shfl(rank, 1) == (rank >= 7 ? 8 : 1));
 }
 
+template <typename Tile> __device__ void claim_of_folds(int* line, Tile tile, unsigned id) {
+    unsigned size = tile.size(), rank = id % size, first = id - rank, sum = rank * first + rank * (rank - 1) / 2;
+    CLAIM(tile.thread_rank() == rank);
+    CLAIM(cg::reduce(tile, id + 0.5, cg::plus<double>()) == size * first + size * size / 2);
+    CLAIM(cg::inclusive_scan(tile, id) == sum + id);
+    CLAIM(cg::exclusive_scan(tile, id) == sum);
+    CLAIM(tile.shfl(id, size - 3) == first + size - 3);
+    CLAIM(tile.any(id == 170) == (first == 170 / size * size));
+    CLAIM(tile.all(id != 40) == (first != 40 / size * size));
+}
+
+__global__ void claim_of_wide_tiles(int* line, unsigned zero) {
+    __shared__ cg::block_tile_memory<256> memory;
+    __shared__ unsigned room[256];
+    unsigned id = threadIdx.x + zero;
+    cg::thread_block_tile<128> half = cg::tiled_partition<128>(cg::this_thread_block(memory));
+    CLAIM(half.meta_group_rank() == id / 128 && half.meta_group_size() == 2);
+    claim_of_folds(line, half, id);
+    claim_of_folds(line, cg::tiled_partition<8>(half), id);
+    // The other half of the block does not come here.
+    if (id >= 128) {
+        claim_of_folds(line, cg::tiled_partition<64>(half), id);
+        unsigned sum = sum_over(half, room + 128, 1);
+        CLAIM(id > 128 || sum == 128);
+    }
+}
+
+CASE(tiles_of_several_warps) { check_claims(claim_of_wide_tiles, 3, 256); }
 CASE(blocks_and_grids) { check_claims(claim_of_blocks, dim3(2, 3), dim3(8, 3, 3)); }
 CASE(tiles) { check_claims(claim_of_tiles, 1, 64); }
 CASE(scattered_lanes) { check_claims(claim_of_lanes); }

@@ -47,7 +47,7 @@ CASE(properties) {
     OK(hipDeviceGetUuid(&uuid, 0));
     EXPECT(std::memcmp(&uuid, &p.uuid, sizeof uuid) == 0);
     OK(hipDeviceComputeCapability(&value, &minor, 0));
-    EXPECT(value == p.major && minor == p.minor);
+    EXPECT(value == p.major && minor == p.minor && value >= 7);
     size_t size, available, total;
     OK(hipDeviceTotalMem(&size, 0));
     OK(hipMemGetInfo(&available, &total));

@@ -137,5 +137,15 @@ template <typename = void> inline hipError_t hipCtxGetApiVersion(hipCtx_t contex
     return hipCtxGetApiVersion(context, (unsigned*)version);
 }
 
+/* CUDA 13's form, which ROCm lacks. No device can give a context what the parameters may ask for. */
+struct hipCtxCreateParams {
+    void* execAffinityParams;
+    int numExecAffinityParams;
+    void* cigParams;
+};
+inline hipError_t hipCtxCreate(hipCtx_t* context, const hipCtxCreateParams* extra, unsigned flags, hipDevice_t device) {
+    return extra && (extra->numExecAffinityParams || extra->cigParams) ? hipErrorNotSupported : hipCtxCreate(context, flags, device);
+}
+
 }
 #endif

@@ -74,6 +74,16 @@ fn a_device_error_is_reported_once_and_leaves_no_object() {
 }
 
 #[test]
+fn what_rocm_6_let_pass_compiles() {
+    let folder = scratch();
+    let text = "#include <hip/hip_runtime.h>\nstd::chrono::seconds wait;\n\
+                #ifndef HIP_INCLUDE_HIP_AMD_DETAIL_HOST_DEFINES_H\n#error no guard\n#endif\n\
+                template <typename T> void call(T t) { t.template run(1); }\n";
+    fs::write(folder.path().join("old.hip"), text).unwrap();
+    hipcc(folder.path(), "-fsyntax-only old.hip").succeeds();
+}
+
+#[test]
 fn the_second_wave_size_is_compiled_only_where_it_can_matter() {
     let folder = scratch();
     let folder = folder.path();
