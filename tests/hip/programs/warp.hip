@@ -174,3 +174,13 @@ CASE(lanes_join_after_retrying_an_atomic) {
     for (int i = 0; i < 4 * wave; ++i)
         EXPECT(seen[i] == int3(i % 8 == 7 ? wave : wave + 2 * (wave - wave / 8), i % 2 ? 0 : 3 * wave / 2, wave));
 }
+
+// The last step of NVIDIA's own reduction, which adds what lanes that are not there give.
+__global__ void claim_of_absent_lanes(int* line, unsigned zero) {
+    unsigned sum = threadIdx.x + zero + 1;
+    if (threadIdx.x >= 8) return;
+    for (int step = 16; step; step /= 2) sum += __shfl_down_sync(0xff, sum, step);
+    CLAIM(threadIdx.x > 0 || sum == 36);
+}
+
+CASE(an_inactive_lane_gives_zero) { check_claims(claim_of_absent_lanes); }

@@ -53,7 +53,8 @@ impl Emitter<'_> {
                 let values = self.vector(call.operand(1));
                 let b = &self.b;
                 let (values, lanes) = (
-                    b.freeze(values),
+                    // Reading an inactive lane is unspecified, but programs rely on the 0 that GPUs give.
+                    b.select(self.active(), b.freeze(values), values.ty().zero()),
                     b.and(
                         b.freeze(lanes),
                         lanes.ty().constant((self.width - 1).into()),
