@@ -1,5 +1,7 @@
 //! The registers of one wave.
 
+use std::arch::x86_64::*;
+
 use crate::decode::{Shape, bit, field};
 
 /// An op works on this many lanes, which is half of a wave64.
@@ -128,9 +130,9 @@ impl Wave {
     /// Writes the lanes of `mask`.
     #[inline(always)]
     pub fn write(&mut self, index: u16, value: &[u32; LANES], mask: u32) {
-        let row = &mut self.rows[usize::from(index)].0;
+        let row = &mut self.rows[usize::from(index)];
         if mask == !0 {
-            *row = *value;
+            row.0 = *value;
         } else {
             // SAFETY: only ops write rows, and `Execution::new` has found AVX2 before any runs.
             unsafe { blend(row, value, mask) }
@@ -138,12 +140,22 @@ impl Wave {
     }
 }
 
-#[inline(never)]
+#[inline]
 #[target_feature(enable = "avx2")]
-fn blend(row: &mut [u32; LANES], value: &[u32; LANES], mask: u32) {
-    for lane in 0..LANES {
-        let keep = (mask >> lane & 1).wrapping_sub(1);
-        row[lane] = row[lane] & keep | value[lane] & !keep;
+fn blend(row: &mut Row, value: &[u32; LANES], mask: u32) {
+    let (old, new) = (
+        row.0.as_mut_ptr().cast::<__m256>(),
+        value.as_ptr().cast::<__m256>(),
+    );
+    let shifts = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+    for at in 0..LANES / 8 {
+        let chosen = _mm256_sllv_epi32(_mm256_set1_epi32((mask >> (at * 8)) as i32), shifts);
+        // SAFETY: both hold four vectors, and a row is aligned. The read is volatile so that this
+        // does not become a masked store, which stalls the next op's load.
+        unsafe {
+            let (kept, given) = (old.add(at).read_volatile(), new.add(at).read_unaligned());
+            *old.add(at) = _mm256_blendv_ps(kept, given, _mm256_castsi256_ps(chosen));
+        }
     }
 }
 

@@ -94,10 +94,22 @@ fn one(
     Ok(host + offset as usize + lane * stride as usize)
 }
 
-/// Nearly always the lanes share a window, which lets all be checked at once.
+/// The lanes' addresses: `base` plus an offset, which may have a high word.
+struct Addresses<'a> {
+    base: u64,
+    offsets: &'a [u32; LANES],
+    high: Option<&'a [u32; LANES]>,
+}
+
+/// Nearly always the lanes share a window, which lets all be checked at once and in 32 bits.
 #[inline]
 #[target_feature(enable = "avx2,bmi1")]
-fn all(wave: &Wave, op: &Op, context: &mut Context, addresses: &[u64; LANES]) -> Result<(), Cause> {
+fn all(wave: &Wave, op: &Op, context: &mut Context, addresses: Addresses) -> Result<(), Cause> {
+    let Addresses {
+        base,
+        offsets,
+        high,
+    } = addresses;
     let (request, mut left) = (op.request, wave.get(op.mask));
     if left == 0 {
         return Ok(());
@@ -105,23 +117,42 @@ fn all(wave: &Wave, op: &Op, context: &mut Context, addresses: &[u64; LANES]) ->
     if request.polls {
         context.spent += POLL_COST;
     }
-    let first = addresses[left.trailing_zeros() as usize % LANES];
-    let window = window(wave, op, context, first)?;
-    if let Some(last) = window.len.checked_sub(request.size.into())
+    let origin =
+        |lane: usize| base.wrapping_add(high.map_or(0, |high| u64::from(high[lane]) << 32));
+    let address = |lane: usize| origin(lane).wrapping_add(offsets[lane].into());
+    let first = left.trailing_zeros() as usize % LANES;
+    let window = window(wave, op, context, address(first))?;
+    let before = address(first) - window.start;
+    if let Some(after) = window.len.checked_sub(before + u64::from(request.size))
         && !request.atomic
     {
+        let own = u64::from(offsets[first]);
+        let (least, most) = (
+            own.saturating_sub(before),
+            (own + after).min(u32::MAX.into()),
+        );
+        let host = (window.host + before as usize).wrapping_sub(own as usize);
         let mut outside = [0; LANES];
         for lane in 0..LANES {
-            let offset = addresses[lane].wrapping_sub(window.start);
-            let copy = window.host + lane * window.stride as usize;
-            context.pointers[lane] = copy.wrapping_add(offset as usize);
-            outside[lane] = if offset > last { !0 } else { 0 };
+            context.pointers[lane] = host.wrapping_add(offsets[lane] as usize);
+            let beyond = offsets[lane].wrapping_sub(least as u32) > (most - least) as u32;
+            outside[lane] = if beyond { !0 } else { 0 };
+        }
+        if let Some(high) = high {
+            for lane in 0..LANES {
+                outside[lane] |= if high[lane] != high[first] { !0 } else { 0 };
+            }
+        }
+        if window.stride != 0 {
+            for (lane, pointer) in context.pointers.iter_mut().enumerate() {
+                *pointer = pointer.wrapping_add(lane * window.stride as usize);
+            }
         }
         left &= lane_mask(&outside);
     }
     while left != 0 {
         let lane = left.trailing_zeros() as usize;
-        context.pointers[lane] = one(wave, op, context, lane, addresses[lane])?;
+        context.pointers[lane] = one(wave, op, context, lane, address(lane))?;
         left &= left - 1;
     }
     Ok(())
@@ -130,13 +161,12 @@ fn all(wave: &Wave, op: &Op, context: &mut Context, addresses: &[u64; LANES]) ->
 /// The address is the first constant plus the pair of rows in the third source.
 #[target_feature(enable = "avx2,bmi1")]
 pub fn by_address(wave: &mut Wave, op: &Op, context: &mut Context) -> Flow {
-    let (low, high) = (wave.row(op.src[2]), wave.row(op.src[2] + 1));
-    let mut addresses = [op.constants[0]; LANES];
-    for lane in 0..LANES {
-        let address = u64::from(low[lane]) | u64::from(high[lane]) << 32;
-        addresses[lane] = addresses[lane].wrapping_add(address);
-    }
-    let result = all(wave, op, context, &addresses);
+    let addresses = Addresses {
+        base: op.constants[0],
+        offsets: wave.row(op.src[2]),
+        high: Some(wave.row(op.src[2] + 1)),
+    };
+    let result = all(wave, op, context, addresses);
     context.flow(result)
 }
 
@@ -144,15 +174,19 @@ pub fn by_address(wave: &mut Wave, op: &Op, context: &mut Context) -> Flow {
 /// a constant, in the first and second source. The row in the third adds to the offset.
 #[target_feature(enable = "avx2,bmi1")]
 pub fn by_offset(wave: &mut Wave, op: &Op, context: &mut Context) -> Flow {
-    let base = wave.pair(op.src[0] as u8).wrapping_add(op.constants[0]);
-    let offset = wave
+    let shared = wave
         .get(op.src[1] as u8)
         .wrapping_add(op.constants[1] as u32);
-    let mut addresses = [0; LANES];
-    for (address, own) in addresses.iter_mut().zip(wave.row(op.src[2])) {
-        *address = base.wrapping_add(own.wrapping_add(offset).into());
-    }
-    let result = all(wave, op, context, &addresses);
+    let mut offsets = *wave.row(op.src[2]);
+    offsets
+        .iter_mut()
+        .for_each(|own| *own = own.wrapping_add(shared));
+    let addresses = Addresses {
+        base: wave.pair(op.src[0] as u8).wrapping_add(op.constants[0]),
+        offsets: &offsets,
+        high: None,
+    };
+    let result = all(wave, op, context, addresses);
     context.flow(result)
 }
 

@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 use crate::op::{Handler, Kind, Op};
 use crate::wave::{LANES, Wave};
 
-/// Makes a [`Handler`] from `(a: Type, ...) -> Type = expression`.
+/// Makes a [`Handler`] from `(a: Type, ...) -> Type = expression`. A name in front shows in profiles.
 macro_rules! kernel {
-    (($($input:ident: $type:ty),*) -> $output:ty = $body:expr) => {{
+    (($($inputs:tt)*) $($rest:tt)*) => { kernel!(run($($inputs)*) $($rest)*) };
+    ($name:ident($($input:ident: $type:ty),*) -> $output:ty = $body:expr) => {{
         use $crate::op::{Context, Flow, Op};
         use $crate::vector::{Input, Output, Source, commit};
         use $crate::wave::{LANES, Wave};
         #[target_feature(enable = "avx2,bmi1,f16c,fma,lzcnt")]
-        fn run(wave: &mut Wave, op: &Op, _: &mut Context) -> Flow {
+        fn $name(wave: &mut Wave, op: &Op, _: &mut Context) -> Flow {
             let mut slot = 0;
             $(slot += 1; let $input = Source::new(wave, op, slot - 1, <$type as Input>::KIND);)*
             let (mut low, mut high, mut flags) = ([0; LANES], [0; LANES], [0; LANES]);
@@ -27,7 +28,7 @@ macro_rules! kernel {
             commit::<$output>(wave, op, &low, &high, &flags);
             Flow::Next
         }
-        run
+        $name
     }};
 }
 
@@ -44,7 +45,7 @@ macro_rules! table {
             inputs: table!(@kinds $inputs),
             output: <$output as $crate::vector::Output>::KIND,
             has_flag: <$output as $crate::vector::Output>::HAS_FLAG,
-            run: kernel!($inputs -> $output = $body),
+            run: kernel!($name $inputs -> $output = $body),
             saturating: table!(@clamp $inputs $output $(, $clamp)?),
         }),*];
     };

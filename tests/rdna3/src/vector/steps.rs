@@ -30,7 +30,7 @@ pub const LANE_OFFSETS: Handler = kernel!((lane: Lane) -> u32 = lane * 4);
 
 /// The result has the low or high half of each source, as bits 0 and 1 of `aux` say.
 pub const PACK: Handler = kernel!((a: u32, b: u32, high: Aux) -> u32 =
-    pack((a >> (high & 1) * 16) as u16, (b >> (high & 2) * 8) as u16));
+    pack((a >> ((high & 1) * 16)) as u16, (b >> ((high & 2) * 8)) as u16));
 
 /// These clear, flip or set the bits `aux`.
 pub const ABS: Handler = kernel!((a: u32, sign: Aux) -> u32 = a & !sign);
