@@ -205,3 +205,95 @@ fn memory() {
         (buffer!(0x4008, 1, 0x20816000, "buffer_load_b32 v10, off, s[20:23], 0 offset:4"), |l, _| word(l / 8 * 64 + 32 + l % 8 * 4)),
     ]);
 }
+
+/// Those that the compiler picks only now and then.
+#[test]
+#[rustfmt::skip]
+fn rare_vector_operations() {
+    check(&[
+        ("v_max3_i32 v10, -1, 5, 3", |_, _| 5),
+        ("v_max3_u32 v10, 5, 3, -1", |_, _| !0),
+        ("v_min3_i32 v10, 5, 3, -1", |_, _| !0),
+        ("v_maxmin_i32 v10, -1, 5, 7", |_, _| 5),
+        ("v_maxmin_u32 v10, -1, 5, 7", |_, _| 7),
+        ("v_minmax_i32 v10, -1, 5, 3", |_, _| 3),
+        ("v_minmax_u32 v10, -1, 5, 3", |_, _| 5),
+        ("v_max3_i16 v10.l, -1, 3, 5; v_max3_u16 v10.h, 3, 5, -1", |_, _| 0xffff_0005),
+        ("v_min3_i16 v10.l, 5, 3, -1; v_min3_u16 v10.h, -1, 5, 3", |_, _| 0x0003_ffff),
+        ("v_max3_f16 v10.l, 1.0, -4.0, 2.0; v_min3_f16 v10.h, 1.0, 2.0, -4.0", |_, _| 0xc400_4000),
+        ("v_max3_f32 v2, 1.0, -4.0, 2.0; v_min3_f32 v10, 4.0, 4.0, v2", |_, _| 0x4000_0000),
+        ("v_minmax_f32 v10, 4.0, 1.0, 2.0; v_minmax_f16 v10.l, 4.0, 1.0, 2.0", |_, _| 0x4000_4000),
+        ("v_mov_b32 v2, 0x4000bc00; v_pk_max_f16 v3, v2, 0; v_pk_min_f16 v10, v3, 1.0 op_sel_hi:[1,0]", |_, _| 0x3c00_0000),
+        ("v_add_lshl_u32 v10, v0, 3, 2", |l, _| (l + 3) * 4),
+        ("v_bfm_b32 v10, 3, 36", |_, _| 0x70),
+        ("v_xad_u32 v2, v0, 5, 1; v_xor3_b32 v10, v2, 3, 9", |l, _| ((l ^ 5) + 1) ^ 10),
+        ("v_subrev_nc_u32 v2, v0, v1; v_subrev_co_u32 v10, VCC, 1, v2", |_, _| 99),
+        ("v_subrev_f32 v10, 1.0, 2.0; v_subrev_f16 v10.l, 2.0, 1.0", |_, _| 0x3f80_bc00),
+        ("v_mad_u16 v10.l, -1, 2, 1 clamp; v_mad_i16 v10.h, v10.h, -16, 1 clamp", |_, _| 0x8000_ffff),
+        ("v_pk_mad_i16 v10, v10, -1, 1", |_, _| 0xeeef_dddf),
+        ("v_mad_u32_u16 v2, v10.h, -1, 0; v_mad_i32_i16 v10, v10.l, -1, v2", |_, _| 0x1111 * 0xffff - 0x2222),
+        ("v_not_b16 v10.h, v10.l; v_cvt_i32_i16 v2, v10.h; v_cvt_u32_u16 v3, v10.h; v_sub_nc_u32 v10, v3, v2", |_, _| 0x1_0000),
+        ("v_sad_u8 v2, v10, 0x10102020, 1; v_sad_hi_u8 v10, 3, 1, v2", |_, _| 0x2_0007),
+        ("v_sad_u16 v10, v10, 0x12112221, 1", |_, _| 0x102),
+        ("v_mov_b32 v2, 0x03020100; v_mov_b32 v3, 0; v_qsad_pk_u16_u8 v[10:11], v[2:3], 1, 1", |_, _| 0x5_0008),
+        ("v_mov_b32 v2, 0x03020100; v_mov_b32 v3, 0; v_mqsad_pk_u16_u8 v[10:11], v[2:3], 1, 1", |_, _| 2),
+        ("v_sat_pk_u8_i16 v10.l, 0x0100ff00", |_, _| 0x1111_ff00),
+        ("v_dot4_u32_u8 v2, v10, v10, 0; v_dot8_i32_iu4 v10, -1, v10, v2 neg_lo:[1,1,0]", |_, _| 2 * (17 * 17 + 34 * 34) - 12),
+        ("v_cvt_pk_i16_i32 v10, v10, -1", |_, _| 0xffff_7fff),
+        ("v_cvt_pk_u16_u32 v10, 7, v10", |_, _| 0xffff_0007),
+        ("v_cvt_pk_i16_f32 v10, -2.0, 4.0", |_, _| 0x0004_fffe),
+        ("v_cvt_pk_u16_f32 v10, -2.0, 4.0", |_, _| 0x0004_0000),
+        ("v_cvt_pk_norm_u16_f32 v10, 2.0, -1.0", |_, _| 0xffff),
+        ("v_cvt_norm_i16_f16 v10.l, -1.0; v_cvt_norm_u16_f16 v10.h, 1.0", |_, _| 0xffff_8001),
+        ("v_cvt_floor_i32_f32 v10, -0.5", |_, _| !0),
+        ("v_mov_b32 v2, 0x05030000; v_cvt_f32_ubyte2 v3, v2; v_cvt_f32_ubyte3 v2, v2; v_sub_f32 v10, v2, v3", |_, _| 0x4000_0000),
+        ("v_pack_b32_f16 v10, -v10.h, 1.0", |_, _| 0x3c00_9111),
+        ("v_rcp_f16 v10.l, 4.0; v_rsq_f16 v10.h, 4.0", |_, _| 0x3800_3400),
+        ("v_exp_f16 v10.l, -1.0; v_log_f16 v10.h, 4.0", |_, _| 0x4000_3800),
+        ("v_sin_f16 v10.l, 0x3400; v_cos_f16 v10.h, 0.5", |_, _| 0xbc00_3c00),
+        ("v_frexp_mant_f16 v10.l, 3; v_frexp_exp_i16_f16 v10.h, 3", |_, _| 0xffea_3a00),
+        ("v_ldexp_f16 v10.l, 1.0, -16; v_ldexp_f16 v10.h, 1.0, 16", |_, _| 0x7c00_0100),
+        ("v_sqrt_f64 v[2:3], 0x40190000; v_fract_f64 v[9:10], -v[2:3]", |_, _| 0x3fe0_0000),
+        ("v_mov_b32 v2, 0x40003c00; v_mov_b32 v10, 1.0; v_dot2acc_f32_f16 v10, 2.0, v2", |_, _| 7f32.to_bits()),
+        ("v_mov_b32 v2, 0x40003c00; v_dot2_f16_f16 v10.h, v2, v2, v2.l", |_, _| 0x4600_2222),
+        ("v_mov_b32 v2, 0x40003f80; v_dot2_bf16_bf16 v10.l, v2, v2, v2.h", |_, _| 0x1111_40e0),
+    ]);
+}
+
+/// The scalar bit operations. Each case leaves its result in s20, which starts as 0b1100.
+#[test]
+#[rustfmt::skip]
+fn rare_scalar_operations() {
+    macro_rules! scalar {
+        ($body:literal) => { concat!("s_mov_b64 s[20:21], 12; ", $body, "; v_mov_b32 v10, s20") };
+    }
+    /// The new EXEC, after 0b1010, goes to the low byte and the saved one above it.
+    macro_rules! saving {
+        ($name:literal) => { concat!(
+            "s_mov_b64 s[24:25], exec; s_mov_b64 exec, 10; s_", $name, "_saveexec_b32 s20, 12; s_and_b32 s21, exec_lo, 0xff
+            s_mov_b64 exec, 10; s_", $name, "_saveexec_b64 s[22:23], 12; s_and_b32 s21, s21, exec_lo
+            s_mov_b64 exec, s[24:25]; v_lshl_or_b32 v10, s20, 8, s21"
+        ) };
+    }
+    check(&[
+        (saving!("xor"), |_, _| 0xa06),
+        (saving!("xnor"), |_, _| 0xaf9),
+        (saving!("nand"), |_, _| 0xaf7),
+        (saving!("nor"), |_, _| 0xaf1),
+        (saving!("and_not0"), |_, _| 0xa02),
+        (saving!("or_not0"), |_, _| 0xafb),
+        (saving!("or_not1"), |_, _| 0xafd),
+        (scalar!("s_nand_b32 s20, s20, 10; s_nand_b64 s[20:21], s[20:21], 9"), |_, _| !1),
+        (scalar!("s_nor_b32 s20, s20, 10; s_nor_b64 s[20:21], s[20:21], 2"), |_, _| 12),
+        (scalar!("s_xnor_b32 s20, s20, 10; s_xnor_b64 s[20:21], s[20:21], 3"), |_, _| 5),
+        (scalar!("s_absdiff_i32 s20, -3, s20"), |_, _| 15),
+        (scalar!("s_bcnt0_i32_b64 s20, s[20:21]; s_bcnt0_i32_b32 s20, s20"), |_, _| 27),
+        (scalar!("s_bfm_b64 s[20:21], s20, 28; s_bfe_u64 s[20:21], s[20:21], 0x8001e"), |_, _| 0xff),
+        (scalar!("s_bfm_b32 s20, s20, 4"), |_, _| 0xfff0),
+        (scalar!("s_bitset1_b32 s20, 0; s_bitset0_b64 s[20:21], 2; s_bitset1_b64 s[20:21], 37; s_or_b32 s20, s20, s21"), |_, _| 41),
+        (scalar!("s_bitcmp1_b32 s20, 34; s_cmov_b32 s20, 1; s_bitcmp1_b64 s[20:21], 32; s_cmov_b64 s[20:21], 2"), |_, _| 1),
+        (scalar!("s_cls_i32_i64 s20, -16"), |_, _| 60),
+        (scalar!("s_lshl3_add_u32 s20, s20, 1; s_lshl4_add_u32 s21, -1, 0; s_addc_u32 s20, s20, 0"), |_, _| 98),
+        (scalar!("s_pack_lh_b32_b16 s21, s20, 0x50000; s_pack_hh_b32_b16 s20, s21, -1"), |_, _| 0xffff_0005),
+    ]);
+}
