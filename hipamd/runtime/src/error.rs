@@ -36,6 +36,7 @@ macro_rules! codes {
             fn texts(self) -> Option<[&'static CStr; 2]> {
                 match self {
                     Self::SUCCESS => Some([c"hipSuccess", c"no error"]),
+                    Self::InvalidChannelDescriptor | Self::InvalidTexture if thread::is_hip6() => None,
                     $(Self::$name => {
                         Some([const { terminated(concat!("hipError", stringify!($name), "\0")) }, $text])
                     })*

@@ -39,7 +39,7 @@ template <typename T, unsigned Size> void check_sums() {
     auto sums = out.read();
     for (unsigned i = 0; i < 5; ++i) EXPECT_EQ(sums[i], i * Size * Size + Size * (Size + 1) / 2);
     sum_blocks<T, Size><<<1, Size + 1>>>(in.data, out.data);
-    GIVES(hipErrorInvalidConfiguration, hipGetLastError());
+    GIVES((Size < 1024 ? hipErrorLaunchFailure : hipErrorInvalidConfiguration), hipGetLastError());
 }
 
 CASE(templates) {

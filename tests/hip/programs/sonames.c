@@ -15,7 +15,7 @@ int main(int count, char** arguments) {
         hipFunction_t function;
         if (CALL(hipModuleLoad, &module, arguments[1])) return 1;
         if (CALL(hipModuleGetFunction, &function, module, "nothing")) return 1;
-        printf("large block %d, ", CALL(hipModuleLaunchKernel, function, 1, 1, 1, 4096, 1, 1, 0, NULL, NULL, NULL));
+        printf("large block %d, ", CALL(hipLaunchKernel, function, (dim3){1, 1, 1}, (dim3){4096, 1, 1}, NULL, 0, NULL));
         if (CALL(hipSetDevice, 0)) return 1;
         printf("last error %d, ", CALL(hipGetLastError));
         printf("null free %d, ", CALL(hipFreeAsync, NULL, NULL));

@@ -31,7 +31,10 @@ entry_points! {
         stream: StreamId, list: Pointer, extra: Pointer,
     ) => {
         let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
-        Request::of_function(function, list, extra, shape).launch(stream)
+        Request::of_function(function, list, extra, shape).launch(stream).map_err(|code| match code {
+            Code::InvalidConfiguration if !thread::is_hip6() => Code::InvalidValue,
+            code => code,
+        })
     };
     hipModuleLaunchCooperativeKernel(
         function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: u32,
@@ -146,9 +149,19 @@ impl Shape {
             return cooperate(context, launch?);
         }
         launch.map_err(|error| match Code::from(error) {
+            Code::InvalidConfiguration if self.exceeds_bounds(context, kernel) => {
+                Code::LaunchFailure
+            }
             Code::InvalidConfiguration if thread::is_hip6() => Code::InvalidValue,
             code => code,
         })
+    }
+
+    /// Whether the block suits the device, but not the kernel's `__launch_bounds__`.
+    fn exceeds_bounds(&self, context: &Context, kernel: &Kernel) -> bool {
+        let threads = self.block.0.into_iter().fold(1, u32::saturating_mul);
+        let bound = kernel.info().max_group_size.unwrap_or(u32::MAX);
+        bound < threads && threads <= context.device.info().max_group_size
     }
 }
 
