@@ -27,6 +27,7 @@ fn main() {
          /// The HIP API level: major, minor, patch.\npub const HIP_API: [u32; 3] = [{}];\n\
          /// The sonames of libamdhip64, oldest first.\npub const HIP_SONAMES: &[u32] = &{:?};\n\
          /// The release of ROCm that runs on the emulated GPU.\npub const ROCM: &str = {:?};\n\
+         /// That of its device libraries.\npub const ROCM_DEVICE_LIBRARIES: &str = {:?};\n\
          /// The major version of LLVM, clang and lld.\npub const LLVM: u32 = {};\n\
          /// The oldest release of llvm-spirv that is used.\npub const OLDEST_TRANSLATOR: u32 = {};\n",
         dotted("project", "version"),
@@ -35,6 +36,7 @@ fn main() {
         parts("hip", "api"),
         sonames.iter().map(number).collect::<Vec<_>>(),
         dotted("rocm", "tested"),
+        dotted("rocm", "device-libraries"),
         number(get("llvm", "major")),
         number(get("llvm", "oldest-translator")),
     );

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rocclr_version::{ROCM, ROCM_DEVICE_LIBRARIES};
 use serde::Deserialize;
 
 use crate::process;
@@ -24,7 +25,11 @@ const LIBRARIES: [&str; 7] = [
     "libnuma.so.1",
     "libstdc++.so.6",
 ];
-const PACKAGES: [&str; 2] = ["rocr-runtime", "hip-runtime-amd"];
+const PACKAGES: [(&str, &str); 3] = [
+    ("rocr-runtime", ROCM),
+    ("hip-runtime-amd", ROCM),
+    ("rocm-device-libs", ROCM_DEVICE_LIBRARIES),
+];
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 pub const REMEDY: &str = "the emulated AMD GPU needs ROCr from conda-forge: put micromamba, mamba \
@@ -70,7 +75,7 @@ pub fn prepare(workspace: &Workspace, may_install: bool) -> Result<bool> {
         let Some(installer) = INSTALLERS.into_iter().find(|name| is_on_path(name)) else {
             return Ok(false);
         };
-        let packages = PACKAGES.map(|name| format!("{name}={}", rocclr_version::ROCM));
+        let packages = PACKAGES.map(|(name, version)| format!("{name}={version}"));
         println!("Missing conda-forge packages: {}", packages.join(", "));
         ensure!(may_install, "install them, or leave out --no-install");
         tree::clear(&folder)?;

@@ -93,11 +93,13 @@ unsafe extern "C" fn fopen(path: *const c_char, mode: *const c_char) -> *mut FIL
     }
 }
 
+// SAFETY: `dirent` is plain data.
+const BLANK: dirent = unsafe { std::mem::zeroed() };
+
 thread_local! {
     /// The stream that stands for the folder of nodes, and how many of those have been read.
     static LISTING: Cell<(*mut DIR, usize)> = const { Cell::new((std::ptr::null_mut(), 0)) };
-    // SAFETY: `dirent` is plain data.
-    static ENTRY: Cell<dirent> = const { Cell::new(unsafe { std::mem::zeroed() }) };
+    static ENTRY: Cell<dirent> = const { Cell::new(BLANK) };
 }
 
 #[unsafe(no_mangle)]

@@ -56,11 +56,11 @@ pub fn file(path: &str) -> Option<String> {
 fn cpu_properties() -> String {
     // SAFETY: always sound.
     let cores = unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) };
+    let links = if SETTINGS.small_bar { 0 } else { SETTINGS.gpus };
     lines(&format!(
-        "cpu_cores_count={cores} simd_count=0 mem_banks_count=1 caches_count=0 io_links_count={} \
+        "cpu_cores_count={cores} simd_count=0 mem_banks_count=1 caches_count=0 io_links_count={links} \
          p2p_links_count=0 cpu_core_id_base=0 simd_id_base=0 gfx_target_version=0 vendor_id=0 \
-         device_id=0 drm_render_minor=0 max_engine_clk_ccompute=2400",
-        SETTINGS.gpus
+         device_id=0 drm_render_minor=0 max_engine_clk_ccompute=2400"
     ))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::{Output, Run, device_kinds, scratch, source, staged};
+use crate::{Output, Run, device_kinds, rocm, scratch, source, staged};
 
 /// An executable that is removed when dropped.
 ///
@@ -33,6 +33,31 @@ impl Program {
     /// Compiles HIP with the staged hipcc.
     pub fn hip(file: impl AsRef<Path>, flags: &[&str]) -> Self {
         Self::compile(Run::new(staged("bin/hipcc")), file.as_ref(), flags)
+    }
+
+    /// Compiles HIP for gfx1100 with plain clang and AMD's device libraries. `flags` name the headers,
+    /// and the library to link.
+    pub fn native(file: impl AsRef<Path>, flags: &[&str]) -> Self {
+        let options = "-std=c++17 -O2 --offload-arch=gfx1100 -mcode-object-version=5 -no-hip-rt \
+                       -Xclang -mlink-builtin-bitcode-postopt -Wl,--allow-shlib-undefined";
+        let libraries = rocm("lib/amdgcn/bitcode");
+        let libraries = format!("--rocm-device-lib-path={}", libraries.display());
+        Self::compile(
+            clang("clang++").args(options.split(' ')).arg(libraries),
+            file.as_ref(),
+            flags,
+        )
+    }
+
+    /// Compiles OpenCL C that calls no library into a code object for gfx1100.
+    pub fn code_object(file: impl AsRef<Path>) -> Self {
+        let options = [
+            "--target=amdgcn-amd-amdhsa",
+            "-mcpu=gfx1100",
+            "-nogpulib",
+            "-O2",
+        ];
+        Self::compile(clang("clang").args(options), file.as_ref(), &[])
     }
 
     fn compile(compiler: Run, file: &Path, flags: &[&str]) -> Self {
@@ -79,4 +104,12 @@ impl Program {
             .map(run)
             .collect()
     }
+}
+
+/// The system's own `name`, which has the version in it on Debian.
+fn clang(name: &str) -> Run {
+    let versioned = format!("{name}-{}", rocclr_version::LLVM);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).any(|folder| folder.join(&versioned).exists());
+    Run::new(if found { &versioned } else { name })
 }
