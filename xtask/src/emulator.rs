@@ -71,7 +71,7 @@ pub fn prepare(workspace: &Workspace, may_install: bool) -> Result<bool> {
             tree::clear(&folder)?;
             std::os::unix::fs::symlink(given, &prefix)?;
         }
-    } else if !has_rocr(&prefix) {
+    } else if !(has_rocr(&prefix) && (prefix.is_symlink() || has_packages(&prefix))) {
         let Some(installer) = INSTALLERS.into_iter().find(|name| is_on_path(name)) else {
             return Ok(false);
         };
@@ -116,6 +116,23 @@ pub fn wrapper(workspace: &Workspace, gpus: u8) -> Result<Vec<OsString>> {
     words.push(format!("LD_PRELOAD={DRIVER}").into());
     words.push(format!("CLR_EMULATOR_GPUS={gpus}").into());
     Ok(words)
+}
+
+/// Whether conda's records in `prefix` name the wanted releases.
+fn has_packages(prefix: &Path) -> bool {
+    let records = prefix
+        .join("conda-meta")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let names: Vec<_> = records.map(|record| record.file_name()).collect();
+    PACKAGES.iter().all(|(name, version)| {
+        let start = format!("{name}-{version}-");
+        names
+            .iter()
+            .any(|name| name.to_string_lossy().starts_with(&start))
+    })
 }
 
 fn is_on_path(program: &str) -> bool {
