@@ -36,9 +36,10 @@ WAVE uint __clr_shuffle(ulong members, uint value, uint lane) {
     uint generation = __clr_amdgpu_generation(), result = 0;
     lane %= __clr_wave_size();
     if (__clr_wave_size() == 32 || generation < 10 || generation > 11) return permute(lane * 4, value);
-    if (generation == 11) return permute_halves(value, lane);
-    EACH_VALUE(lane, uint read = read_lane(value, key); result = lane == key ? read : result)
-    return result;
+    if (generation == 11) result = permute_halves(value, lane);
+    else EACH_VALUE(lane, uint read = read_lane(value, key); result = lane == key ? read : result)
+    /* Programs count on what the instruction gives for an inactive lane. */
+    return vote(true) >> lane & 1 ? result : 0;
 }
 
 WAVE void __clr_sync_wave_barrier(ulong members) { __clr_wave_barrier(members); }

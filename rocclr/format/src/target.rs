@@ -1,7 +1,7 @@
 //! What portable code is lowered for.
 
 use crate::amdgpu::TargetId;
-use crate::kernel::{KernelInfo, ParamKind, Sharing};
+use crate::kernel::{KernelInfo, ParamKind, Sharing, WAVE_SIZE};
 use serde::{Deserialize, Serialize};
 
 /// A processor to generate code for. It is part of the cache key.
@@ -25,6 +25,13 @@ pub enum Target {
 }
 
 impl Target {
+    pub fn wave_size(&self) -> u32 {
+        match self {
+            Self::Amdgpu { wave_size, .. } => *wave_size,
+            _ => WAVE_SIZE,
+        }
+    }
+
     /// Whether `kernel` is lowered in [`Unit::Shared`] and not by itself.
     pub fn shares(&self, kernel: &KernelInfo) -> bool {
         match self {

@@ -60,7 +60,7 @@ __CLR_ATOMICS(_block, __HIP_MEMORY_SCOPE_WORKGROUP, "workgroup")
 __CLR_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT, "agent")
 __CLR_ATOMICS(_system, __HIP_MEMORY_SCOPE_SYSTEM, "")
 
-/* AMD's GPUs give the choice between fast and safe updates of floats; here they are the same. */
+/* AMD's GPUs give the choice between fast and safe updates of floats. Their back end knows the former by name. */
 #define __CLR_EITHER(name, operation)                                                                \
     template <typename T> __CLR_DEVICE T name(T* address, __clr::given<T> value) {                   \
         return __hip_atomic_##operation(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); \

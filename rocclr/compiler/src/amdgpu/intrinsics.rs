@@ -1,6 +1,6 @@
 //! AMD's intrinsics in portable code, which was compiled as if one processor had them all.
 
-use crate::llvm::{Builder, Machine, Module, Opcode, Type, Value, context, ffi};
+use crate::llvm::{Builder, Machine, Module, Type, Value, context, ffi};
 use anyhow::{Result, ensure};
 use llvm_sys::core::*;
 use rocclr_format::amdgpu::TargetId;
@@ -44,6 +44,8 @@ pub fn has_instruction(call: Value, id: &TargetId, wave_size: u32, machine: &Mac
         // A grid may take several dispatches, and the clocks have one rate on all devices.
         "dispatch.ptr" | "implicitarg.ptr" | "s.memrealtime" => false,
         _ if name.starts_with("workgroup.id.") => false,
+        // LLVM 22 takes the sum of a constant over all lanes for that constant.
+        _ if name.starts_with("wave.reduce.") => false,
         "ballot.i32" | "inverse.ballot.i32" => wave_size == 32,
         "inverse.ballot.i64" => wave_size == 64,
         // On these two, they stay within each half of a wave of 64.
@@ -92,21 +94,6 @@ pub fn restore_spaces(module: &Module) {
             call.replace(convert(b.call(new, &arguments), call.ty()));
         }
         old.erase_function();
-    }
-}
-
-/// LLVM 22 expands a trap on gfx11 to several blocks. If nothing followed the trap, it then skips
-/// the rest of the function and leaves pseudo instructions there.
-pub fn return_after_traps(module: &Module) {
-    for trap in module.calls_to("llvm.trap") {
-        let end = trap.next();
-        if end.is(Opcode::LLVMUnreachable) {
-            let result = Type(ffi!(LLVMGetReturnType(
-                end.block().function().value_type().0
-            )));
-            Builder::before(end).ret((!result.is_void()).then(|| result.undef()));
-            end.erase();
-        }
     }
 }
 

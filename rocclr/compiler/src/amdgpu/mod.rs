@@ -6,6 +6,7 @@ mod entry;
 mod hidden;
 mod intrinsics;
 mod spaces;
+mod workarounds;
 
 pub use intrinsics::has_instruction;
 
@@ -63,6 +64,7 @@ pub fn machine(id: &TargetId, wave_size: u32) -> Result<Machine> {
 pub fn lower(part: Part, machine: &Machine, id: &TargetId, wave_size: u32) -> Result<Vec<u8>> {
     let module = &part.module;
     gpu::prepare(module, BUILTINS_AMDGPU)?;
+    round_correctly(module);
     atomics::lower(module);
     rename(&part);
     spaces::copy_arguments(module);
@@ -79,15 +81,21 @@ pub fn lower(part: Part, machine: &Machine, id: &TargetId, wave_size: u32) -> Re
 
     support::check(module, &SUPPORT)?;
     intrinsics::check(module, id, machine)?;
-    if id.generation() == 11 {
-        intrinsics::return_after_traps(module);
-    }
+    workarounds::apply(module, id);
     module.verify()?;
     dump::write(part.name(), "amdgpu.ll", || module.text());
     let args = ["-shared", "--strip-debug"].map(OsStr::new);
     let code = linker::link(&machine.object(module)?, args)?;
     dump::write(part.name(), "hsaco", || &code);
     Ok(code)
+}
+
+/// Division and square roots give the same on all devices, although OpenCL C lets them be inexact.
+fn round_correctly(module: &Module) {
+    module
+        .instructions()
+        .into_iter()
+        .for_each(|it| it.remove_metadata("fpmath"));
 }
 
 /// Gives the variables their symbols. All else that is defined gets a name that no kernel has, and

@@ -108,7 +108,7 @@ fn make_parts<Source>(
             let source = load()?;
             missing().try_for_each(|device| {
                 let module = retarget(&source, device)?;
-                remove_licences(&module);
+                allow_type_punning(&module);
                 module.verify()?;
                 archive::write(&part(device), &split(&module)?)
             })
@@ -117,13 +117,11 @@ fn make_parts<Source>(
     Ok(stem)
 }
 
-/// Builtins access memory as other types than their callers do, such as halves as `ushort`. And
-/// they count on division and square roots that round correctly, which OpenCL C does not promise.
-fn remove_licences(module: &Module) {
+/// Builtins access memory as other types than their callers do, such as halves as `ushort`.
+fn allow_type_punning(module: &Module) {
     for instruction in module.instructions() {
-        for kind in ["tbaa", "tbaa.struct", "fpmath"] {
-            instruction.remove_metadata(kind);
-        }
+        instruction.remove_metadata("tbaa");
+        instruction.remove_metadata("tbaa.struct");
     }
 }
 

@@ -29,6 +29,9 @@ pub const GLOBAL: u32 = 1;
 pub const CONSTANT: u32 = 2;
 pub const LOCAL: u32 = 3;
 
+/// The attribute of a kernel that is right for one wave size only.
+pub const REQUIRED_WAVE_SIZE: &str = "clr-required-wave-size";
+
 /// One unit of a program, ready for a back end.
 pub struct Part {
     /// Unoptimised, in the device's address spaces and with the builtins that it uses. Only the
@@ -79,6 +82,14 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
             .iter()
             .filter_map(|variable| module.variable(&variable.name))
             .for_each(Value::remove_initializer);
+    }
+    for KernelInfo { name, .. } in &kernels {
+        let required = module
+            .function(name)
+            .and_then(|it| it.string_attribute(REQUIRED_WAVE_SIZE));
+        if let Some(size) = required.filter(|size| *size != target.wave_size().to_string()) {
+            bail!("{name} requires sub-groups of {size} items, which the device does not have");
+        }
     }
     let kept: HashSet<&str> = kernels
         .iter()

@@ -207,7 +207,10 @@ fn execution_mode(e: &mut Editor, entry: Id, mut mode: u32, operands: &[u32]) ->
         Some(ExecutionMode::LocalSizeHintId) => Some(ExecutionMode::LocalSizeHint),
         Some(ExecutionMode::SubgroupSize) => {
             let fits = operands == [WAVE_SIZE];
-            ensure!(fits, "the sub-groups of the device have {WAVE_SIZE} items");
+            ensure!(
+                fits,
+                "a kernel can require only sub-groups of {WAVE_SIZE} items"
+            );
             None
         }
         _ => None,

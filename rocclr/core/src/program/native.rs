@@ -8,7 +8,6 @@ use crate::backend::{Function, Variant};
 use crate::cache::Code;
 use crate::{Device, Error, ProgramInfo, Result, compiler};
 use rocclr_format::amdgpu::TargetId;
-use rocclr_format::kernel::WAVE_SIZE;
 use rocclr_format::nvptx::OLDEST_SM;
 use rocclr_format::protocol::Output;
 use rocclr_format::target::{Target, Unit};
@@ -101,10 +100,7 @@ impl Device {
 impl Program {
     /// The wave size of the code that [`Self::to_native`] makes, or none if it makes none.
     pub fn native_wave_size(processor: &str) -> Option<u32> {
-        Some(match target(processor)? {
-            Target::Amdgpu { wave_size, .. } => wave_size,
-            _ => WAVE_SIZE,
-        })
+        target(processor).map(|target| target.wave_size())
     }
 
     /// Lowers each unit, with kernels in their most general variant.
