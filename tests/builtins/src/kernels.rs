@@ -1,5 +1,6 @@
 //! Runs OpenCL C on a device.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use rocclr::{
@@ -107,6 +108,15 @@ pub fn line_for(operands: &[Operand]) -> Grid {
     line(operands[0].values.len() / 64, 64)
 }
 
+thread_local! {
+    static WAVE_SIZE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// For expected values: the size of a whole sub-group on the device whose results are being checked.
+pub fn wave() -> usize {
+    WAVE_SIZE.get()
+}
+
 /// What an expression should give for a work-item; `None` where OpenCL leaves that open.
 type Expected<'a> = Box<dyn Fn(usize) -> Option<u64> + 'a>;
 
@@ -135,6 +145,7 @@ impl<'a> Checks<'a> {
     pub fn verify(&self, grid: Grid, operands: &[Operand], setup: &str) {
         let mut report = String::new();
         for device in devices() {
+            WAVE_SIZE.set(device.info().wave_size as usize);
             let columns = evaluate_in(device, grid, operands, setup, &self.expressions);
             for ((expression, expected), column) in
                 self.expressions.iter().zip(&self.expected).zip(columns)

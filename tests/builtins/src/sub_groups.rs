@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use rocclr::WAVE_SIZE;
-
-use crate::kernels::{Checks, line};
+use crate::kernels::{Checks, line, wave};
 use crate::types::{self, Class};
 
 const GROUP: usize = 75;
-const WAVE: usize = WAVE_SIZE as usize;
 
 const SETUP: &str = "uint lane = get_sub_group_local_id();\n";
 
 /// The work-items of the sub-group that `item` is in.
 fn members(item: usize) -> Range<usize> {
-    let start = item - item % GROUP % WAVE;
-    start..(start + WAVE).min(item - item % GROUP + GROUP)
+    let start = item - item % GROUP % wave();
+    start..(start + wave()).min(item - item % GROUP + GROUP)
 }
 
 fn lane(item: usize) -> usize {
@@ -34,25 +31,25 @@ fn positions_votes_and_ballots() {
     let below = |item| (1u64 << lane(item)) - 1;
     let mut checks = Checks::default();
     checks.add("lane", |item| lane(item) as u64);
-    checks.add("get_sub_group_id()", |item| (item % GROUP / WAVE) as u64);
+    checks.add("get_sub_group_id()", |item| (item % GROUP / wave()) as u64);
     checks.add("get_sub_group_size()", |item| members(item).len() as u64);
-    checks.add("get_max_sub_group_size()", |_| WAVE as u64);
-    checks.add("get_num_sub_groups()", |_| GROUP.div_ceil(WAVE) as u64);
+    checks.add("get_max_sub_group_size()", |_| wave() as u64);
+    checks.add("get_num_sub_groups()", |_| GROUP.div_ceil(wave()) as u64);
     checks.add("sub_group_any(item == 40)", |item| {
         members(item).contains(&40).into()
     });
     checks.add("sub_group_all(item - 70)", |item| {
         (!members(item).contains(&70)).into()
     });
-    checks.add("thirds.x", thirds);
-    checks.add("thirds.y | thirds.z | thirds.w", |_| 0);
+    checks.add("as_ulong(thirds.xy)", thirds);
+    checks.add("thirds.z | thirds.w", |_| 0);
     checks.add("sub_group_inverse_ballot(thirds)", |item| {
         (item % 3 == 0).into()
     });
     checks.add("sub_group_ballot_bit_extract(thirds, 4)", |item| {
         thirds(item) >> 4 & 1
     });
-    checks.add("sub_group_ballot_bit_count(~(uint4)0)", |_| WAVE as u64);
+    checks.add("sub_group_ballot_bit_count(~(uint4)0)", |_| wave() as u64);
     checks.add("sub_group_ballot_exclusive_scan(thirds)", |item| {
         (thirds(item) & below(item)).count_ones().into()
     });
@@ -74,9 +71,10 @@ fn positions_votes_and_ballots() {
         ("ge", usize::ge),
     ];
     for (name, compare) in masks {
-        checks.add(format!("get_sub_group_{name}_mask().x"), move |item| {
-            ballot(item, |other| compare(&other, &item))
-        });
+        checks.add(
+            format!("as_ulong(get_sub_group_{name}_mask().xy)"),
+            move |item| ballot(item, |other| compare(&other, &item)),
+        );
     }
     checks.add(
         "row[item % 75] = item, sub_group_barrier(CLK_LOCAL_MEM_FENCE), row[item % 75 - lane]",
@@ -91,7 +89,9 @@ fn only_active_lanes_take_part() {
     let active = |item: usize| item % 4 == 3;
     let first = |item| members(item).find(|&other| active(other)).unwrap();
     let cases: [(&str, &dyn Fn(usize) -> u64); 6] = [
-        ("sub_group_ballot(1).x", &|item| ballot(item, active)),
+        ("as_ulong(sub_group_ballot(1).xy)", &|item| {
+            ballot(item, active)
+        }),
         ("sub_group_elect()", &|item| (item == first(item)).into()),
         ("sub_group_broadcast_first(item)", &|item| {
             first(item) as u64
@@ -132,7 +132,7 @@ fn shuffles_and_scans() {
             ("shuffle_xor(v, 5)", |lane| lane ^ 5),
             ("shuffle_up(v, 3)", |lane| lane.wrapping_sub(3)),
             ("shuffle_down(v, 3)", |lane| lane + 3),
-            ("rotate(v, -3)", |lane| (lane + WAVE - 3) % WAVE),
+            ("rotate(v, -3)", |lane| (lane + wave() - 3) % wave()),
             ("clustered_rotate(v, 3, 4)", |lane| {
                 lane / 4 * 4 + (lane + 3) % 4
             }),

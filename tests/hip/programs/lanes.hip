@@ -7,26 +7,28 @@ namespace cg = cooperative_groups;
 
 constexpr unsigned long long ALL = ~0ull;
 
+static bool on_amd_gpu() { return std::getenv("CLR_DEVICES") == std::string("hsa"); }
+
 __global__ void match_and_reduce(int* line, int zero) {
     unsigned lane = __lane_id() + zero;
     unsigned long long thirds = __match_any_sync(ALL, lane % 3), present = __activemask();
-    CLAIM(thirds == (0x49249249u << lane % 3 & present));
-    CLAIM(__match_any_sync(ALL, (unsigned long long)(lane / 4) << 40) == 15u << lane / 4 * 4);
-    CLAIM(__match_any(0.5f * (lane & 1)) == (0x55555555u << (lane & 1) & present));
+    CLAIM(thirds == (0x9249249249249249ull << lane % 3 & present));
+    CLAIM(__match_any_sync(ALL, (unsigned long long)(lane / 4) << 40) == 15ull << lane / 4 * 4);
+    CLAIM(__match_any(0.5f * (lane & 1)) == (0x5555555555555555ull << (lane & 1) & present));
     int same;
     CLAIM(__match_all_sync(thirds, double(lane % 3), &same) == thirds && same);
     CLAIM(__match_all(lane == 5, &same) == 0 && !same);
 
     unsigned sum = 0, bits = 0;
-    for (unsigned other = 0; other < 32; ++other)
+    for (unsigned other = 0; other < 64; ++other)
         if (thirds >> other & 1) sum += other, bits ^= other * 77;
     CLAIM(__reduce_add_sync(thirds, lane) == sum);
     CLAIM(__reduce_xor_sync(thirds, lane * 77) == bits);
     CLAIM(__reduce_min_sync(ALL, 3 - int(lane)) == 4 - int(__popcll(present)));
     CLAIM(__reduce_max_sync(thirds, -0.5 * lane) == -0.5 * (lane % 3));
     CLAIM(__reduce_or_sync(ALL, 1ull << lane) == present);
-    CLAIM(__reduce_and_sync(thirds, ~(1u << lane)) == ~unsigned(thirds));
-    CLAIM(__mbcnt_hi(~0u, __mbcnt_lo(thirds, 1)) == lane / 3 + 1);
+    CLAIM(__reduce_and_sync(thirds, ~(1ull << lane)) == ~thirds);
+    CLAIM(__mbcnt_hi(thirds >> 32, __mbcnt_lo(thirds, 1)) == lane / 3 + 1);
     CLAIM((__lanemask_le() & __lanemask_ge()) == __lanemask_eq());
 
     auto tile = cg::tiled_partition<4>(cg::this_thread_block());
@@ -69,6 +71,7 @@ __global__ void meet_across_rounds(int* line, int zero) {
 }
 
 CASE(a_mask_waits_for_lanes_that_are_elsewhere) {
+    if (on_amd_gpu()) return void(std::fputs("skipping masks across branches: the lanes run in lock step\n", stderr));
     check_claims(meet_across_branches, 2, 64);
     check_claims(meet_across_rounds, 2, dim3(12, 4));
 }
@@ -78,20 +81,23 @@ extern "C" __device__ float __ockl_wfscan_add_f32(float, bool);
 extern "C" __device__ size_t __ockl_get_local_id(unsigned);
 
 __global__ void move_between_lanes(int* line, int zero) {
-    int lane = __lane_id() + zero, value = 100 + lane, column = lane % 16;
+    int lane = __lane_id() + zero, value = 100 + lane, column = lane % 16, row = lane / 16, size = warpSize;
     CLAIM(__builtin_amdgcn_mov_dpp(value, 0xb1, 15, 15, false) == 100 + (lane ^ 1));
     CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x112, 15, 15, false) == (column >= 2 ? value - 2 : -1));
     CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x103, 15, 15, true) == (column < 13 ? value + 3 : 0));
-    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x121, 2, 5, true) == (lane & 16 && !(lane & 4) ? 116 + (column + 15) % 16 : -1));
+    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x121, 2, 5, true) == (row == 1 && !(lane & 4) ? 116 + (column + 15) % 16 : -1));
     CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x140, 15, 15, false) == 100 + (lane ^ 15));
-    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x142, 10, 15, false) == (lane >= 16 ? 115 : -1));
+    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x142, 10, 15, false) == (row % 2 ? value - column - 1 : -1));
+    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x143, 12, 15, false) == (row >= 2 ? 131 : -1));
+    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x13c, 15, 15, false) == 100 + (lane + size - 1) % size);
+    CLAIM(__builtin_amdgcn_update_dpp(-1, value, 0x163, 15, 15, false) == 100 + (lane ^ 3));
     CLAIM(__builtin_amdgcn_update_dpp(0.5, 0.1 * lane, 0x111, 15, 15, false) == (column ? 0.1 * (lane - 1) : 0.5));
     CLAIM(__builtin_amdgcn_mov_dpp8(value, 001234567) == 100u + (lane ^ 7));
-    CLAIM(__builtin_amdgcn_ds_swizzle(value, 0x1e0) == 115);
+    CLAIM(__builtin_amdgcn_ds_swizzle(value, 0x1e0) == 115 + (lane & 32));
     CLAIM(__builtin_amdgcn_ds_swizzle(value, 0x401f) == 100 + (lane ^ 16));
     CLAIM(__builtin_amdgcn_ds_swizzle(value, 0x801b) == 100 + (lane ^ 3));
-    CLAIM(__builtin_amdgcn_ds_bpermute(4 * (lane + 5), value) == 100 + (lane + 5) % 32);
-    CLAIM(__builtin_amdgcn_ds_permute(4 * (lane / 2), value) == (lane < 16 ? 101 + 2 * lane : 0));
+    CLAIM(__builtin_amdgcn_ds_bpermute(4 * (lane + 5), value) == 100 + (lane + 5) % size);
+    CLAIM(__builtin_amdgcn_ds_permute(4 * (lane / 2), value) == (lane < size / 2 ? 101 + 2 * lane : 0));
     CLAIM(__builtin_amdgcn_permlane16(0, value, 0x89abcdef, 0x01234567, false, false) == 100u + (lane ^ 15));
     CLAIM(__builtin_amdgcn_permlanex16(0, value, 0x76543210, 0xfedcba98, false, false) == 100u + (lane ^ 16));
     CLAIM(__builtin_amdgcn_readlane(value, 7) == 107);
@@ -101,16 +107,16 @@ __global__ void move_between_lanes(int* line, int zero) {
     if (lane % 4 == 3) {
         __builtin_amdgcn_wave_barrier();
         CLAIM(__builtin_amdgcn_readfirstlane(value) == 103);
-        CLAIM(__builtin_amdgcn_read_exec() == 0x88888888 && __builtin_amdgcn_ballot_w32(lane < 8) == 0x88);
+        CLAIM(__builtin_amdgcn_read_exec() == 0x8888888888888888 >> (64 - size) && __builtin_amdgcn_ballot_w32(lane < 8) == 0x88);
         CLAIM(__builtin_amdgcn_ds_bpermute(4 * (lane - 1), value) == 0);
         CLAIM(__builtin_amdgcn_mbcnt_lo(0xff, 1) == 1u + min(lane, 8));
-        CLAIM(int(__ockl_activelane_u32()) == lane / 4 && __ockl_wfred_min_i32(-lane) == -31);
-        CLAIM(__builtin_amdgcn_wave_reduce_add_u32(2, 0) == 16);
+        CLAIM(int(__ockl_activelane_u32()) == lane / 4 && __ockl_wfred_min_i32(-lane) == 1 - size);
+        CLAIM(__builtin_amdgcn_wave_reduce_add_u32(2, 0) == size / 2u);
     }
     __builtin_amdgcn_s_barrier();
     CLAIM(__ockl_wgred_add_i32(threadIdx.y) == 16 * 6);
     CLAIM(__builtin_amdgcn_workitem_id_y() == threadIdx.y && __ockl_get_local_id(0) == threadIdx.x);
-    CLAIM(__builtin_amdgcn_workgroup_id_y() == blockIdx.y && __builtin_amdgcn_wavefrontsize() == 32);
+    CLAIM(__builtin_amdgcn_workgroup_id_y() == blockIdx.y && __builtin_amdgcn_wavefrontsize() == unsigned(size));
     CLAIM(__builtin_amdgcn_workgroup_size_y() == 4 && __builtin_amdgcn_grid_size_y() == 12);
 }
 
@@ -147,7 +153,7 @@ CASE(amd_intrinsics_compute) { check_claims(compute_like_amd); }
 // A variable and a pointer put these into one unit on every device.
 __device__ int twice(int value) { return 2 * value; }
 __device__ int twice_in_assembly(int value) {
-    asm("v_add_u32 %0, %0, %0" : "+v"(value));
+    asm("v_lshlrev_b32 %0, 1, %0" : "+v"(value));
     return value;
 }
 __device__ int (*doublers[])(int) = {twice};
@@ -155,14 +161,16 @@ __device__ int (*doublers[])(int) = {twice};
 __global__ void double_portably(int* value) { *value = doublers[0](*value); }
 __global__ void double_both_ways(int* value) { *value = doublers[0](twice_in_assembly(*value)); }
 __global__ void double_in_assembly(int* value) { *value = twice_in_assembly(*value); }
-__global__ void read_register(int* value) { *value = __builtin_amdgcn_s_getreg(4); }
+// The four bits of the mode that keep subnormal numbers.
+__global__ void read_register(int* value) { *value += __builtin_amdgcn_s_getreg(1 | 4 << 6 | 3 << 11); }
 
 CASE(amd_assembly_fails_only_its_kernel) {
     Array<int> value(1, 3);
     for (auto kernel : {double_both_ways, double_in_assembly, read_register}) {
         kernel<<<1, 1>>>(value.data);
-        GIVES(hipErrorInvalidKernelFile, hipGetLastError());
+        if (on_amd_gpu() && kernel != double_both_ways) OK(hipGetLastError());
+        else GIVES(hipErrorInvalidKernelFile, hipGetLastError());
     }
     double_portably<<<1, 1>>>(value.data);
-    EXPECT_EQ(value.read()[0], 6);
+    EXPECT_EQ(value.read()[0], on_amd_gpu() ? 2 * (6 + 15) : 6);
 }

@@ -1,5 +1,4 @@
-// Shuffles and votes against a model on the host. Each case prints what the device computed, so
-// that devices can also be compared with each other.
+// Shuffles and votes against a model on the host.
 #include "check.h"
 
 #include <array>
@@ -78,7 +77,6 @@ static void check_wave(const Results* got, unsigned first, int count, int width,
             if (got[lane][operation] != expected)
                 FAIL("operation %d in thread %u, width %d: %#llx, not %#llx\n", operation, first + lane, width,
                      got[lane][operation], expected);
-            std::printf("%llx ", got[lane][operation]);
         };
         auto expect_from = [&](int operation, int source, Word (*convert)(Word) = [](Word same) { return same; }) {
             if (takes_part(source)) expect(operation, convert(value_of(first + source)));
@@ -102,7 +100,6 @@ static void check_wave(const Results* got, unsigned first, int count, int width,
         expect(Any, any);
         expect(All, !any);
         expect(Active, active);
-        std::puts("");
     }
 }
 
@@ -147,7 +144,6 @@ CASE(divergent_loop) {
         sum += seen;
     }
     for (Word value : out.read()) EXPECT_EQ(value, sum);
-    std::printf("%llu\n", sum);
 }
 
 // Each lane gets through the retries at another time, yet the votes that follow see them together.

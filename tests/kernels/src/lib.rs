@@ -65,9 +65,13 @@ impl Case {
                 .unwrap();
         let kernel = compile(&(prelude + &self.text)).kernel("test").unwrap();
         let [oracle, vector, loops] = *PATHS;
-        let gpus = devices()
+        let uses_waves = ["ballot(", "shuffled("]
             .iter()
-            .filter(|device| self.portable && device.info().kind != DeviceKind::Cpu);
+            .any(|call| self.text.contains(call));
+        let gpus = devices().iter().filter(|device| {
+            let waves_agree = !uses_waves || device.info().wave_size == oracle.info().wave_size;
+            self.portable && waves_agree && device.info().kind != DeviceKind::Cpu
+        });
         let others: Vec<_> = [("vector", vector), ("loops", loops)]
             .into_iter()
             .chain(gpus.map(|&gpu| (gpu.info().kind.name(), gpu)))

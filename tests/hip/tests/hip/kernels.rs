@@ -16,7 +16,7 @@ fn maths_and_intrinsics() {
 }
 
 #[test]
-fn shuffles_and_votes_match_the_model_and_agree_between_devices() {
+fn shuffles_and_votes_match_the_model() {
     run_cases(&build("warp", &[]), EVERY_PATH);
 }
 

@@ -3,6 +3,7 @@
 //! A compile takes seconds, so a test builds one program and runs all its cases.
 
 mod alloc;
+mod amd_code;
 mod build_systems;
 mod copies;
 mod devices;
