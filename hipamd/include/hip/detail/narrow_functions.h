@@ -106,16 +106,16 @@ __CLR_FUNCTION1(hrsqrt, h2rsqrt, 1 / ::sqrtf(x))
 #define __CLR_OPERATOR(T, op, function)                               \
     __CLR_ANYWHERE T operator op(T a, T b) { return function(a, b); } \
     __CLR_ANYWHERE T& operator op##=(T& a, T b) { return a = function(a, b); }
-/* A relation holds for pairs if it does for both halves. */
-#define __CLR_RELATION(op, name)                                                          \
-    __CLR_ANYWHERE bool operator op(__CLR_ONE a, __CLR_ONE b) { return __h##name(a, b); } \
-    __CLR_ANYWHERE bool operator op(__CLR_TWO a, __CLR_TWO b) { return __hb##name##2(a, b); }
+/* A relation holds for pairs if it does for both halves. HIP 6 had none for the host, so programs define their own. */
+#define __CLR_RELATION(op, name)                                                                         \
+    __CLR_YIELDING __CLR_ANYWHERE bool operator op(__CLR_ONE a, __CLR_ONE b) { return __h##name(a, b); } \
+    __CLR_YIELDING __CLR_ANYWHERE bool operator op(__CLR_TWO a, __CLR_TWO b) { return __hb##name##2(a, b); }
 #define __CLR_OPERATORS_OF(T, two, divide, one)                                                           \
     __CLR_OPERATOR(T, +, __hadd##two) __CLR_OPERATOR(T, -, __hsub##two) __CLR_OPERATOR(T, *, __hmul##two) \
     __CLR_OPERATOR(T, /, divide) __CLR_STEPS(T, one)                                                      \
     __CLR_ANYWHERE T operator+(T a) { return a; }                                                         \
     __CLR_ANYWHERE T operator-(T a) { return __hneg##two(a); }                                            \
-    __CLR_ANYWHERE bool operator!=(T a, T b) { return !(a == b); }
+    __CLR_YIELDING __CLR_ANYWHERE bool operator!=(T a, T b) { return !(a == b); }
 
 __CLR_RELATION(==, eq) __CLR_RELATION(<, lt) __CLR_RELATION(<=, le) __CLR_RELATION(>, gt) __CLR_RELATION(>=, ge)
 __CLR_OPERATORS_OF(__CLR_ONE, , __hdiv, __CLR_NARROW(1))
