@@ -23,9 +23,9 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
 
-/* Only the most threads in a block is kept; further arguments are hints for one kind of GPU. */
-#define __CLR_FIRST(first, ...) first
-#define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, __CLR_FIRST(__VA_ARGS__, 0))))
+/* Only the most threads in a block is kept. A second argument is a hint for one kind of GPU, and merely counts as used. */
+#define __CLR_BOUND(threads, hint, ...) (threads) + 0 * (hint)
+#define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, __CLR_BOUND(__VA_ARGS__, 0, 0))))
 
 #define __CLR_DEVICE static __device__ inline __attribute__((always_inline))
 
