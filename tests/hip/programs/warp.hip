@@ -173,10 +173,13 @@ CASE(lanes_join_after_retrying_an_atomic) {
 
 // The last step of NVIDIA's own reduction, which adds what lanes that are not there give.
 __global__ void claim_of_absent_lanes(int* line, unsigned zero) {
-    unsigned sum = threadIdx.x + zero + 1;
+    unsigned sum = threadIdx.x + zero + 1, count = zero + 1;
     if (threadIdx.x >= 8) return;
-    for (int step = 16; step; step /= 2) sum += __shfl_down_sync(0xff, sum, step);
-    CLAIM(threadIdx.x > 0 || sum == 36);
+    for (int step = 16; step; step /= 2) {
+        sum += __shfl_down_sync(0xff, sum, step);
+        count += __shfl_down_sync(0xff, count, step);
+    }
+    CLAIM(threadIdx.x > 0 || (sum == 36 && count == 8));
 }
 
 CASE(an_inactive_lane_gives_zero) { check_claims(claim_of_absent_lanes); }

@@ -177,9 +177,7 @@ impl Rules<'_> {
             }
             Some(Primitive::Slot) => return counting(32),
             Some(Primitive::Ballot) => return uniform_if(shape(0).is_uniform()),
-            Some(Primitive::Shuffle) => {
-                return uniform_if(shape(1).is_uniform() || shape(2).is_uniform());
-            }
+            Some(Primitive::Shuffle) => return uniform_if(shape(2).is_uniform()),
             Some(_) => return Shape::UNIFORM,
             None => {}
         }

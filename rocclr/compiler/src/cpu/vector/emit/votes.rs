@@ -43,7 +43,6 @@ impl Emitter<'_> {
                     },
                 )
             }
-            Primitive::Shuffle if is_uniform(1) => self.base(call.operand(1)),
             Primitive::Shuffle => {
                 let lanes = if is_uniform(2) {
                     self.base(call.operand(2))
