@@ -135,6 +135,11 @@ fn strings_change_on_request() {
 fn arguments_are_adapted() {
     becomes(
         Settings::default(),
+        "cuOccupancyMaxPotentialBlockSize(&g, &b, f, NULL, 8, 0);",
+        "hipModuleOccupancyMaxPotentialBlockSize(&g, &b, f,  8, 0);",
+    );
+    becomes(
+        Settings::default(),
         "cudaEventCreate(&e); cudaEventCreate(&e, f); cudaGraphInstantiate(&x, g, 0);",
         "hipEventCreate(&e); hipEventCreateWithFlags(&e, f); hipGraphInstantiateWithFlags(&x, g, 0);",
     );

@@ -23,6 +23,8 @@ static WORDS: LazyLock<FxHashMap<&[u8], Name>> = LazyLock::new(|| {
 const SOURCES: &str = "HIPIFY_SOURCES";
 /// Added commands are indented like their neighbours, up to this.
 const MOST_INDENT: usize = 64;
+/// A flag with a longer value is only reported, which keeps the time linear.
+const LONGEST_VALUE: usize = 256;
 
 struct Translator<'a> {
     text: &'a [u8],
@@ -307,7 +309,7 @@ fn flag_value(rest: &[u8]) -> usize {
     let [b'=' | b' ', value @ ..] = rest else {
         return 0;
     };
-    let length = value.iter().take_while(is_part).count();
+    let length = value.iter().take(LONGEST_VALUE).take_while(is_part).count();
     match value.get(length) {
         None | Some(b' ' | b'"' | b';' | b'>') if length > 0 => length + 1,
         _ => 0,

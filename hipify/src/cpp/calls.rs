@@ -63,8 +63,32 @@ impl Translator<'_> {
         (self.brackets.arguments(self.tokens, open)?.len() == count).then_some(counterpart)
     }
 
+    /// HIP's search for a block size takes no function that gives the shared memory of each.
+    fn drop_callback(&mut self, index: usize) -> Option<()> {
+        let open = Some(index + 1).filter(|open| self.tokens.text(*open) == b"(")?;
+        let arguments = self.brackets.arguments(self.tokens, open)?;
+        let [_, _, _, callback, _, _, ..] = &arguments[..] else {
+            return None;
+        };
+        match self.tokens.text(callback.start) {
+            b"0" | b"NULL" | b"nullptr" if callback.len() == 1 => {
+                for token in [callback.start, callback.end] {
+                    self.result.replace(self.tokens.range(token), "");
+                }
+            }
+            _ => self.note(callback.start, Concern::Unsupported),
+        }
+        Some(())
+    }
+
     /// Adapts the arguments, if the token at `index` is a call of `function`.
     pub(super) fn adapt_arguments(&mut self, index: usize, function: &Name) -> Option<()> {
+        if function
+            .cuda
+            .starts_with("cuOccupancyMaxPotentialBlockSize")
+        {
+            return self.drop_callback(index);
+        }
         let (position, wrapper) = wrapped_argument(function.cuda)?;
         let tokens = self.tokens;
         let is_declared = tokens.is_name(index.wrapping_sub(1)) || !tokens.is_name(index);

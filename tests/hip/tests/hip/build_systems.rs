@@ -23,7 +23,7 @@ fn query_built_with(flags: &str) -> String {
         .stdout
 }
 
-/// Configures and builds the project in a folder of [`PROJECT`].
+/// Configures and builds the project in a folder, which is relative to [`PROJECT`].
 fn cmake(project: &str, cxx: impl AsRef<OsStr>) -> TempDir {
     let folder = scratch();
     let cmake = || Run::new("cmake").current_dir(&folder);
@@ -62,6 +62,21 @@ fn cmake_enables_the_language() {
 #[test]
 fn cmake_has_the_commands_of_the_find_module() {
     check_relocatable(&cmake("commands", "c++").path().join("program"));
+}
+
+#[test]
+fn a_ported_cuda_project_builds_and_runs() {
+    let ported = scratch();
+    Run::new(staged("bin/hipify"))
+        .arg(source(PROJECT).join("cuda"))
+        .arg("-o")
+        .arg(ported.path())
+        .succeeds();
+    let folder = cmake(ported.path().to_str().unwrap(), "c++");
+    for kind in device_kinds() {
+        let run = Run::new(folder.path().join("program")).current_dir(&folder);
+        assert_eq!(run.devices(kind).succeeds().stdout, "1 5 9 13\n");
+    }
 }
 
 #[test]
