@@ -135,10 +135,6 @@ impl Program {
         ))
     }
 
-    fn load(&self, device: &Device, unit: Unit, role: Role) -> Result<Arc<dyn Module>> {
-        device.backend.load(&self.code(device, unit)?, role)
-    }
-
     fn shared_unit(&self, device: &Device) -> Result<&Arc<dyn Module>> {
         self.shared_units
             .get_or_try_add(device.id(), || match &self.foreign {

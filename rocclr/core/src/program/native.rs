@@ -4,7 +4,7 @@
 //! the build that made the entry, so no other build reads the body, and its layout may change.
 
 use super::Program;
-use crate::backend::{Function, Variant};
+use crate::backend::{Function, Module, Role, Variant};
 use crate::cache::Code;
 use crate::{Device, Error, ProgramInfo, Result, compiler};
 use rocclr_format::amdgpu::TargetId;
@@ -161,15 +161,20 @@ impl Program {
         Some(bytes)
     }
 
-    /// The code of `unit`, which is lowered now unless it came with the program.
-    pub(super) fn code(&self, device: &Device, unit: Unit) -> Result<Code> {
-        match self.native_bytes(device, &unit) {
-            Some(bytes) => Ok(Code {
+    /// Loads `unit`, which is lowered now unless the driver accepts what came with the program.
+    pub(super) fn load(&self, device: &Device, unit: Unit, role: Role) -> Result<Arc<dyn Module>> {
+        if let Some(bytes) = self.native_bytes(device, &unit) {
+            let code = Code {
                 bytes: bytes.to_vec(),
                 path: None,
-            }),
-            None => compiler::lower(&self.bitcode, &self.digest, unit, device.target()),
+            };
+            match device.backend.load(&code, role) {
+                Err(Error::Build(_)) => {}
+                outcome => return outcome,
+            }
         }
+        let code = compiler::lower(&self.bitcode, &self.digest, unit, device.target())?;
+        device.backend.load(&code, role)
     }
 
     /// The code that came with the program, if `variant` only adds a group size that it can run.

@@ -3,14 +3,14 @@
 use clr_test_support::{Run, has_emulator, scratch, source, staged};
 
 #[test]
-fn native_code_runs_without_the_compiler() {
+fn native_code_is_used_where_it_fits() {
     if !has_emulator() {
         return;
     }
-    // Only the last two need the portable code: for another GPU, and for the other wave size.
+    // The portable code serves where ROCr 6.3 refuses generic code, and for another GPU or wave size.
     for (name, wave32, lowers) in [
         ("native", "1", false),
-        ("gfx11-generic", "1", false),
+        ("gfx11-generic", "1", true),
         ("gfx1030", "1", true),
         ("gfx1100", "0", true),
     ] {
@@ -35,6 +35,7 @@ fn native_code_runs_without_the_compiler() {
             .env("CLR_DUMP_DIR", &dumps);
         let lanes = if wave32 == "1" { "32 32" } else { "64 64" };
         assert_eq!(run.succeeds().stdout.trim(), lanes, "{name}");
-        assert_eq!(dumps.exists(), lowers, "{name}");
+        let lowered = ["_Z5countv.hsaco", "shared.hsaco"].map(|file| dumps.join(file).exists());
+        assert_eq!(lowered, [lowers; 2], "{name}");
     }
 }
