@@ -31,17 +31,14 @@ entry_points! {
         stream: StreamId, list: Pointer, extra: Pointer,
     ) => {
         let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
-        Request::of_function(function, list, extra, shape).launch(stream).map_err(|code| match code {
-            Code::InvalidConfiguration if !thread::is_hip6() => Code::InvalidValue,
-            code => code,
-        })
+        Request::of_function(function, list, extra, shape).launch(stream).map_err(as_module_error)
     };
     hipModuleLaunchCooperativeKernel(
         function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: u32,
         stream: StreamId, list: Pointer,
     ) => {
         let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
-        Request::of_function(function, list, Pointer::NULL, shape.cooperative(true)).launch(stream)
+        Request::of_function(function, list, Pointer::NULL, shape.cooperative(true)).launch(stream).map_err(as_module_error)
     };
 }
 
@@ -137,6 +134,9 @@ impl Shape {
         if self.last_block != self.block.0 && !kernel.info().allows_partial_groups {
             return Err(Code::InvalidValue.because("the threads are no whole number of blocks"));
         }
+        if thread::is_hip6() && self.grid.0.iter().any(|&blocks| blocks > i32::MAX as u32) {
+            return Err(Code::InvalidValue.because("the grid is larger than `maxGridSize`"));
+        }
         let grid = Grid::new(self.grid.0, self.block.0);
         let launch = kernel.launch_partial(
             context.device,
@@ -162,6 +162,13 @@ impl Shape {
         let threads = self.block.0.into_iter().fold(1, u32::saturating_mul);
         let bound = kernel.info().max_group_size.unwrap_or(u32::MAX);
         bound < threads && threads <= context.device.info().max_group_size
+    }
+}
+
+fn as_module_error(code: Code) -> Code {
+    match code {
+        Code::InvalidConfiguration => Code::InvalidValue,
+        code => code,
     }
 }
 
