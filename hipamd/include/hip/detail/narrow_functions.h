@@ -103,18 +103,19 @@ __CLR_FUNCTION1(hrsqrt, h2rsqrt, 1 / ::sqrtf(x))
 
 #if __CLR_OPERATORS
 
-#define __CLR_OPERATOR(T, op, function)                               \
-    __CLR_ANYWHERE T operator op(T a, T b) { return function(a, b); } \
+/* These give way to a program's own, and to those of `float` for a type that converts to both. */
+#define __CLR_OPERATOR(T, op, function)                                                                   \
+    __CLR_YIELDING __CLR_ANYWHERE T operator op(T a, T b) { return function(a, b); }                      \
     __CLR_ANYWHERE T& operator op##=(T& a, T b) { return a = function(a, b); }
-/* A relation holds for pairs if it does for both halves. HIP 6 had none for the host, so programs define their own. */
-#define __CLR_RELATION(op, name)                                                                         \
-    __CLR_YIELDING __CLR_ANYWHERE bool operator op(__CLR_ONE a, __CLR_ONE b) { return __h##name(a, b); } \
+/* A relation holds for pairs if it does for both halves. */
+#define __CLR_RELATION(op, name)                                                                          \
+    __CLR_YIELDING __CLR_ANYWHERE bool operator op(__CLR_ONE a, __CLR_ONE b) { return __h##name(a, b); }  \
     __CLR_YIELDING __CLR_ANYWHERE bool operator op(__CLR_TWO a, __CLR_TWO b) { return __hb##name##2(a, b); }
 #define __CLR_OPERATORS_OF(T, two, divide, one)                                                           \
     __CLR_OPERATOR(T, +, __hadd##two) __CLR_OPERATOR(T, -, __hsub##two) __CLR_OPERATOR(T, *, __hmul##two) \
     __CLR_OPERATOR(T, /, divide) __CLR_STEPS(T, one)                                                      \
-    __CLR_ANYWHERE T operator+(T a) { return a; }                                                         \
-    __CLR_ANYWHERE T operator-(T a) { return __hneg##two(a); }                                            \
+    __CLR_YIELDING __CLR_ANYWHERE T operator+(T a) { return a; }                                          \
+    __CLR_YIELDING __CLR_ANYWHERE T operator-(T a) { return __hneg##two(a); }                             \
     __CLR_YIELDING __CLR_ANYWHERE bool operator!=(T a, T b) { return !(a == b); }
 
 __CLR_RELATION(==, eq) __CLR_RELATION(<, lt) __CLR_RELATION(<=, le) __CLR_RELATION(>, gt) __CLR_RELATION(>=, ge)
@@ -130,16 +131,16 @@ __CLR_OPERATORS_OF(__CLR_TWO, 2, __h2div, __CLR_NAME(__float2, 2_rn)(1))
 #ifdef __HIP__
 
 /* The shuffles and __ldg take these types as they take any other. */
-#define __CLR_IN_MEMORY(T, Bits, add)                                                                  \
-    __CLR_DEVICE T unsafeAtomicAdd(T* address, T value) {                                              \
-        Bits* word = reinterpret_cast<Bits*>(address);                                                 \
-        Bits seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT), old;          \
-        do {                                                                                           \
-            old = seen;                                                                                \
-            seen = atomicCAS(word, old, __clr::bits_as<Bits>(add(__builtin_bit_cast(T, old), value))); \
-        } while (seen != old);                                                                         \
-        return __builtin_bit_cast(T, old);                                                             \
-    }                                                                                                  \
+#define __CLR_IN_MEMORY(T, Bits, add)                                                                     \
+    __CLR_DEVICE T unsafeAtomicAdd(T* address, T value) {                                                 \
+        Bits* word = reinterpret_cast<Bits*>(address);                                                    \
+        Bits seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT), old;             \
+        do {                                                                                              \
+            old = seen;                                                                                   \
+            seen = atomicCAS(word, old, __clr::bits_as<Bits>(add(__builtin_bit_cast(T, old), value)));    \
+        } while (seen != old);                                                                            \
+        return __builtin_bit_cast(T, old);                                                                \
+    }                                                                                                     \
     __CLR_YIELDING __CLR_DEVICE T atomicAdd(T* address, T value) { return unsafeAtomicAdd(address, value); }
 
 __CLR_IN_MEMORY(__CLR_ONE, unsigned short, __hadd_rn)
