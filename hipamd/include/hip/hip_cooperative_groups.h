@@ -261,6 +261,8 @@ __CLR_MEMBER thread_block_tile<1> this_thread() { return tiled_partition<1>(this
 
 /* Cuts a group into runs of `size` ranks, of which the last may be short. */
 __CLR_MEMBER coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
+    /* Code for waves of 64 asks for tiles of that size, and then gets all of a group that fits a warp. */
+    if (size == 64 && parent.size() <= __clr_wave_size()) size = __clr_wave_size();
     __check_tile(size);
     lane_mask lanes = parent.__lanes;
     unsigned first = __popcll(lanes & __lanemask_lt()) & -size, last = ::min(first + size, __popcll(lanes)) - 1;
