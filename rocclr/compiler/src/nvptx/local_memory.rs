@@ -6,7 +6,7 @@ use crate::llvm::{Module, Type, Value, ffi};
 use crate::portable::References;
 use anyhow::{Context, Result};
 use rocclr_format::kernel::LOCAL_ALIGN;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The most that a kernel can declare in PTX. Dynamic shared memory may be larger.
 const STATIC_LIMIT: u64 = 48 << 10;
@@ -41,11 +41,14 @@ pub fn unify_dynamic(module: &Module) -> Value {
 /// The static variables that each entry point may use.
 pub fn used_by(module: &Module, entries: &[Entry]) -> Vec<Vec<Value>> {
     let mut references = References::default();
+    let mut callable = module.definitions();
+    callable.retain(|function| entries.iter().all(|entry| entry.function != *function));
     let used = |entry: &Entry| {
-        let reached = references.reachable(entry.function);
+        let through_pointers = callable.iter().filter(|_| entry.calls_pointers);
+        let roots = through_pointers.chain([&entry.function]);
+        let reached: HashSet<_> = roots.flat_map(|root| references.reachable(*root)).collect();
         let all = variables(module).filter(|variable| !variable.is_declaration());
-        all.filter(|variable| entry.calls_pointers || reached.contains(variable))
-            .collect()
+        all.filter(|variable| reached.contains(variable)).collect()
     };
     entries.iter().map(used).collect()
 }

@@ -3,6 +3,7 @@
 use super::{SPACES, lower, machine};
 use crate::llvm::{self, Module};
 use crate::portable::{self, Part};
+use rocclr_format::kernel::Sharing;
 use rocclr_format::nvptx::reserved_local_size;
 use rocclr_format::target::{Unit, Variant};
 
@@ -201,6 +202,31 @@ fn hidden_arguments_reach_called_functions_through_shared_memory() {
         &[".reqntid 64, 8, 1"],
         &["[k_param_4"],
     );
+}
+
+#[test]
+fn a_call_through_a_pointer_reaches_no_local_variable_of_another_kernel() {
+    let store = |name| format!("store volatile i32 1, ptr addrspace(3) @{name}");
+    let variable = |name| format!("@{name} = internal addrspace(3) global [40000 x i8] undef\n");
+    let call = "\n%f = load ptr, ptr addrspace(1) %p\ncall spir_func void %f()";
+    let other = kernel(&store("b")).replace("@k", "@other");
+    let program = kernel(&(store("a") + call)) + &other + &variable("a") + &variable("b");
+    let ptx = try_lower(&program, Unit::Shared).unwrap();
+    assert_eq!(reserved_local_size(ptx.as_bytes()), Some(0));
+}
+
+#[test]
+fn an_address_that_is_never_read_is_no_function_pointer() {
+    for (rest, shares) in [("", false), ("%g = load ptr, ptr %v", true)] {
+        let program = kernel(&format!("%v = alloca ptr\nstore ptr @f, ptr %v\n{rest}"))
+            + "define spir_func void @f() {\nret void\n}";
+        let sharing = llvm::with_context(|| {
+            let (kernels, _) =
+                portable::interface(&Module::from_text(program.as_bytes())?, |_| true)?;
+            anyhow::Ok(kernels[0].sharing)
+        });
+        assert_eq!(sharing.unwrap() == Sharing::Code, shares);
+    }
 }
 
 #[test]

@@ -33,6 +33,27 @@ fn watches(instruction: Value) -> bool {
         || (instruction.is_atomic() || instruction.is_volatile()) && reads()
 }
 
+/// Whether nothing reads through `pointer`, which is a private variable or a cast of one.
+fn is_unread(pointer: Value) -> bool {
+    pointer.users().into_iter().all(|user| {
+        (user.is(Opcode::LLVMStore) && user.operand(0) != pointer)
+            || (user.is(Opcode::LLVMAddrSpaceCast) && is_unread(user))
+            || (user.callee().is_some() && user.callee_name().starts_with("llvm.lifetime."))
+    })
+}
+
+/// Whether it is `auto unused = function;`, by which rocThrust makes clang instantiate templates.
+fn only_names_function(instruction: Value) -> bool {
+    if !instruction.is(Opcode::LLVMStore) || !instruction.operand(0).is_function() {
+        return false;
+    }
+    let mut variable = instruction.operand(1);
+    if variable.is(Opcode::LLVMAddrSpaceCast) {
+        variable = variable.operand(0);
+    }
+    variable.is(Opcode::LLVMAlloca) && !instruction.is_volatile() && is_unread(variable)
+}
+
 /// Works out references as they are asked for.
 #[derive(Default)]
 pub struct References(HashMap<Value, Direct>);
@@ -58,7 +79,8 @@ impl References {
                         direct.uses_code_address |= !callee.is_global() && !callee.is_inline_asm();
                         pending.push((callee, true));
                     }
-                    pending.extend(operands.into_iter().map(|operand| (operand, false)));
+                    let is_harmless = only_names_function(instruction);
+                    pending.extend(operands.into_iter().map(|operand| (operand, is_harmless)));
                 }
             } else {
                 // The operand of an alias is called if the alias is.
