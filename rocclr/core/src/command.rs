@@ -2,7 +2,7 @@
 
 use crate::backend::Work;
 use crate::printf::PrintfBuffer;
-use crate::{BufferUse, Event, Fill, Launch, Replay, Result, Transfer};
+use crate::{BufferUse, Event, Fill, Launch, Program, Replay, Result, Transfer};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// What a command does.
 #[expect(
     clippy::large_enum_variant,
-    reason = "launches are the usual kind, and must not allocate"
+    reason = "launches are the usual kind, and a queue boxes the whole command"
 )]
 pub enum Operation {
     Launch(Launch),
@@ -118,6 +118,35 @@ impl Command {
         match &mut self.operation {
             Operation::Graph(replay) => replay.advance(&mut self.buffers),
             _ => false,
+        }
+    }
+}
+
+/// What must outlive the work of a command that has been started. The usual ones leave little, which
+/// keeps a deep queue within the processor's cache.
+pub(crate) enum Remains {
+    Nothing,
+    Program(#[expect(dead_code, reason = "it holds a kernel's code")] Arc<Program>),
+    Command(Box<Command>),
+}
+
+impl From<Box<Command>> for Remains {
+    /// Frees nothing but the command itself, so this may happen under a queue's lock.
+    #[inline]
+    fn from(command: Box<Command>) -> Self {
+        let is_bare =
+            command.waits.is_empty() && command.buffers.is_empty() && command.keeps.0.is_empty();
+        match &command.operation {
+            Operation::Marker | Operation::Copy(_) | Operation::Fill(_) if is_bare => Self::Nothing,
+            Operation::Launch(
+                launch @ Launch {
+                    printf: None,
+                    heap: None,
+                    team: None,
+                    ..
+                },
+            ) if is_bare => Self::Program(launch.kernel.program.clone()),
+            _ => Self::Command(command),
         }
     }
 }

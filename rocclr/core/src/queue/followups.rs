@@ -2,8 +2,9 @@
 
 use super::Scheduler;
 use crate::backend::Tick;
+use crate::command::Remains;
 use crate::event::Watcher;
-use crate::{Command, Status, service};
+use crate::{Status, service};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub struct Followups {
     /// Queues with a complete tick to retire, the last first.
     pub(super) retirements: Vec<(Arc<Scheduler>, Tick)>,
     /// Dropping a command can free memory and call the application.
-    pub(super) spent: SmallVec<[Command; 1]>,
+    spent: SmallVec<[Remains; 4]>,
 }
 
 impl Followups {
@@ -27,6 +28,13 @@ impl Followups {
         }
     }
 
+    pub(super) fn release(&mut self, remains: Remains) {
+        if !matches!(remains, Remains::Nothing) {
+            self.spent.push(remains);
+        }
+    }
+
+    #[inline]
     pub fn run(mut self) {
         loop {
             if let Some((queue, number)) = self.resumes.pop_front() {

@@ -60,7 +60,7 @@ impl Queue {
         if blocking {
             command.tracking = command.tracking.max(Tracking::Event);
         }
-        let event = self.0.enqueue(command)?;
+        let event = self.0.enqueue(Box::new(command))?;
         if let (Some(event), true) = (&event, blocking) {
             event.wait()?;
         }

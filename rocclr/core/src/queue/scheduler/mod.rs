@@ -8,6 +8,7 @@ mod retire;
 
 use super::{Followups, QueueOptions};
 use crate::backend::{DeviceQueue, Report, Tick, Work};
+use crate::command::Remains;
 use crate::event::{Phase, Watcher};
 use crate::printf::PrintfBuffer;
 use crate::{
@@ -38,7 +39,7 @@ struct State {
     held: BTreeMap<u64, Held>,
     /// The held commands that later ones must not pass, on an out-of-order queue.
     barriers: BTreeSet<u64>,
-    flight: VecDeque<(Tick, Entry)>,
+    flight: VecDeque<(Tick, Started)>,
     /// From the device, about the ticks of commands that are still in `flight`.
     reports: VecDeque<Report>,
     newest: Tick,
@@ -53,10 +54,27 @@ struct State {
 }
 
 struct Entry {
-    command: Command,
+    /// It is large, and would otherwise be copied a dozen times on its way.
+    command: Box<Command>,
     event: Option<Event>,
     /// How many of the command's waits are known to be on the device or complete.
     waits_met: usize,
+}
+
+/// An entry that only has to end.
+struct Started {
+    remains: Remains,
+    event: Option<Event>,
+}
+
+impl From<Entry> for Started {
+    #[inline]
+    fn from(entry: Entry) -> Self {
+        Self {
+            remains: entry.command.into(),
+            event: entry.event,
+        }
+    }
 }
 
 enum Held {
@@ -92,7 +110,7 @@ impl Scheduler {
         })
     }
 
-    pub(super) fn enqueue(self: &Arc<Self>, command: Command) -> Result<Option<Event>> {
+    pub(super) fn enqueue(self: &Arc<Self>, command: Box<Command>) -> Result<Option<Event>> {
         let tracking = command.tracking;
         let event = (tracking != Tracking::None).then(|| Event::new(tracking == Tracking::Timed));
         let entry = Entry {
@@ -125,7 +143,7 @@ impl Scheduler {
                     Some(Held::Taken)
                 }
                 Attempt::Refused(entry, error) => {
-                    followups.spent.push(entry.command);
+                    followups.release(entry.command.into());
                     outcome = Err(error);
                     None
                 }
@@ -244,7 +262,7 @@ impl Scheduler {
             let event = Event::new(command.tracking == Tracking::Timed);
             replay.pending = Some(event.clone());
             let stand_in = Entry {
-                command: Command::new(Operation::Marker),
+                command: Box::new(Command::new(Operation::Marker)),
                 event: Some(event),
                 waits_met: 0,
             };
@@ -269,20 +287,26 @@ impl Scheduler {
             event.submitted(self, tick, at, followups);
         }
         state.newest = tick;
-        state.flight.push_back((tick, entry));
+        state.flight.push_back((tick, entry.into()));
     }
 
-    fn end(entry: Entry, outcome: Result<()>, span: Option<[u64; 2]>, followups: &mut Followups) {
+    fn end(
+        entry: impl Into<Started>,
+        outcome: Result<()>,
+        span: Option<[u64; 2]>,
+        followups: &mut Followups,
+    ) {
+        let entry = entry.into();
         if let Some(event) = &entry.event {
             event.end(outcome, span, followups);
         }
-        followups.spent.push(entry.command);
+        followups.release(entry.remains);
     }
 
     /// Ends a command that ran or should have, and remembers its failure.
     fn conclude(
         state: &mut State,
-        entry: Entry,
+        entry: impl Into<Started>,
         outcome: Result<Option<[u64; 2]>>,
         followups: &mut Followups,
     ) {

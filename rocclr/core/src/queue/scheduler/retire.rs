@@ -1,7 +1,8 @@
 //! Ends the commands that the device has finished.
 
-use super::{Entry, Followups, Scheduler, State};
+use super::{Followups, Scheduler, Started, State};
 use crate::backend::Tick;
+use crate::command::Remains;
 use crate::event::Phase;
 use crate::{Error, Operation, Result, service};
 use std::sync::Arc;
@@ -21,12 +22,15 @@ impl State {
     }
 }
 
-impl Entry {
+impl Started {
     /// For a command that the device has run: whether something that it waited for there has
     /// failed. Without an answer, gives a queue that has yet to retire one of those things.
     fn dependency_failed(&self) -> Result<bool, (Arc<Scheduler>, Tick)> {
         let mut answer = Ok(false);
-        for event in &self.command.waits {
+        let Remains::Command(command) = &self.remains else {
+            return answer;
+        };
+        for event in &command.waits {
             match event.phase() {
                 Phase::Ended(Err(_)) => return Ok(true),
                 Phase::Submitted(queue, tick) => answer = Err((queue, tick)),
@@ -58,13 +62,15 @@ impl Scheduler {
             if dependency_failed {
                 outcome = outcome.and(Err(Error::DependencyFailed));
             }
-            if let Some(buffer) = entry.command.operation.printf().and_then(Option::take) {
-                buffer.drain();
-            }
-            if let (Operation::Graph(replay), Ok(Some(span))) =
-                (&entry.command.operation, &mut outcome)
-            {
-                span[0] = replay.started.unwrap_or(span[0]);
+            if let Remains::Command(command) = &mut entry.remains {
+                if let Some(buffer) = command.operation.printf().and_then(Option::take) {
+                    buffer.drain();
+                }
+                if let (Operation::Graph(replay), Ok(Some(span))) =
+                    (&command.operation, &mut outcome)
+                {
+                    span[0] = replay.started.unwrap_or(span[0]);
+                }
             }
             Self::conclude(state, entry, outcome, followups);
         }
