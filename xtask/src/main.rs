@@ -85,6 +85,12 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             set_up_and_build(Purpose::Test)?;
             test_everywhere(workspace, options)
         }
+        Task::Bench if options.emulator.is_some() => {
+            set_up_and_build(Purpose::Build)?;
+            // It starts the emulator itself, for each runtime in turn.
+            wrapper()?;
+            run_tool(workspace, "clr-bench-amd", Vec::new(), std::iter::empty())
+        }
         Task::Bench => {
             if !options.rest.contains(&"--help".into()) {
                 set_up_and_build(Purpose::Build)?;

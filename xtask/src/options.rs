@@ -21,7 +21,8 @@ Tasks:
   install             Build, then copy the install tree to a prefix
 
 Options:
-  --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance)
+  --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance). `bench` then compares
+                      the cost of HIP's calls with AMD's runtime
   --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
                       test, bench, conformance)
   --no-install        List missing system packages and stop, instead of installing them (test,
@@ -91,7 +92,7 @@ impl Options {
                     options.rebuild = Rebuild::OnSourceChange
                 }
                 (Test | Bench | Dist, Long("no-install")) => options.may_install = false,
-                (Run | Test | Conformance, Long("emulator")) => {
+                (Run | Test | Bench | Conformance, Long("emulator")) => {
                     let gpus = parser.value()?.parse()?;
                     ensure!(
                         matches!(gpus, 1 | 2),

@@ -10,6 +10,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 /// Marks the answer to `CL_DEVICE_TOPOLOGY_AMD` as an address on PCI Express.
 const TOPOLOGY_PCIE: u8 = 1;
 
+/// AMD's queries that Khronos' headers lack.
+const MAX_REAL_TIME_QUEUES: cl_device_info = 0x404d;
+const MAX_REAL_TIME_UNITS: cl_device_info = 0x404e;
+
 fn is_amd(info: &DeviceInfo) -> bool {
     info.kind == DeviceKind::Hsa
 }
@@ -107,6 +111,7 @@ fn amd_attribute(
         CL_DEVICE_LOCAL_MEM_BANKS_AMD => answer(32u32),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD => answer(256usize),
         CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD => answer(16usize << 10),
+        MAX_REAL_TIME_QUEUES | MAX_REAL_TIME_UNITS => answer(0u32),
         CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD => answer(false),
         _ => None,
     }

@@ -55,7 +55,7 @@ impl Agent {
         }
     }
 
-    pub fn pools(self) -> Result<Vec<Pool>> {
+    fn pools(self) -> Result<Vec<Pool>> {
         // SAFETY: the arguments belong together.
         let pools = list(|visit, data| unsafe {
             hsa().hsa_amd_agent_iterate_memory_pools(self.0, visit, data)
@@ -74,21 +74,35 @@ impl Agent {
         found.ok_or_else(|| Error::System("the HSA runtime lacks a pool of memory".into()))
     }
 
+    /// A number about its way to `pool`.
+    fn way(self, pool: Pool, which: hsa_amd_agent_memory_pool_info_t) -> Result<u64> {
+        // SAFETY: callers ask only for numbers.
+        number(|out| unsafe {
+            hsa().hsa_amd_agent_memory_pool_get_info(self.0, pool.0, which, out)
+        })
+    }
+
+    /// Whether a GPU has `pool`, which may be one that the runtime does not list.
+    pub fn owns(self, pool: Pool) -> Result<bool> {
+        let access = self.way(pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS)?;
+        Ok(access == HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT.into())
+    }
+
     /// How it can be given access to `pool`, if it can.
     pub fn link(self, pool: Pool) -> Result<Option<Link>> {
-        // SAFETY: each caller below gives room for its answer.
-        let ask = |which, out| unsafe {
-            hsa().hsa_amd_agent_memory_pool_get_info(self.0, pool.0, which, out)
-        };
-        let access = number(|out| ask(HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, out))?;
+        let access = self.way(pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS)?;
         if access == HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED.into() {
             return Ok(None);
         }
-        let count = number(|out| ask(HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, out))?;
+        let count = self.way(pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS)?;
         let mut hops = vec![hsa_amd_memory_pool_link_info_t::default(); count as usize];
         if count > 0 {
-            let out = hops.as_mut_ptr().cast();
-            check(ask(HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, out))?;
+            let (which, out) = (
+                HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO,
+                hops.as_mut_ptr().cast(),
+            );
+            // SAFETY: there is room for each hop.
+            check(unsafe { hsa().hsa_amd_agent_memory_pool_get_info(self.0, pool.0, which, out) })?;
         }
         let is_bus = |kind| u32::from(kind != HSA_AMD_LINK_INFO_TYPE_XGMI);
         Ok(Some(Link {

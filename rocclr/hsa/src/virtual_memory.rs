@@ -1,5 +1,6 @@
 //! Virtual memory.
 
+use crate::agent::Pool;
 use crate::device::Gpu;
 use crate::runtime::{check, get, newer, on_drop};
 use hsa_sys::*;
@@ -91,8 +92,7 @@ impl VirtualMemory for Gpu {
         let pool = get(|out| unsafe {
             hsa.hsa_amd_vmem_get_alloc_properties_from_handle(handle, out, &mut 0)
         })?;
-        let is_own = (self.agent.pools()?.iter()).any(|own| own.0.handle == pool.handle);
-        Ok(is_own.then_some(memory))
+        Ok(self.agent.owns(Pool(pool))?.then_some(memory))
     }
 
     unsafe fn protect(&self, address: Address, size: usize, protection: Protection) -> Result<()> {

@@ -74,7 +74,7 @@ CASE(finding_a_device) {
         hipDeviceProp_tR0000 old;
         OK(get(&old, 0));
         EXPECT(!std::strcmp(old.gcnArchName, properties.gcnArchName));
-        EXPECT_EQ(old.multiProcessorCount, attribute(hipDeviceAttributePhysicalMultiProcessorCount));
+        EXPECT_EQ(old.multiProcessorCount, attribute(hipDeviceAttributeMultiprocessorCount));
         EXPECT_EQ(old.maxTexture3D[2], properties.maxTexture3D[2]);
         EXPECT_EQ(old.pageableMemoryAccessUsesHostPageTables, properties.pageableMemoryAccessUsesHostPageTables);
         for (auto choose : {hipChooseDeviceR0000, old_choice}) {

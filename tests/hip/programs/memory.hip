@@ -23,7 +23,7 @@ CASE(properties) {
         PAIR(MaxGridDimX, maxGridSize[0]), PAIR(MaxGridDimY, maxGridSize[1]), PAIR(MaxPitch, memPitch),
         PAIR(MaxThreadsPerBlock, maxThreadsPerBlock), PAIR(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor),
         PAIR(MemoryBusWidth, memoryBusWidth), PAIR(MemoryClockRate, memoryClockRate), PAIR(PciBusId, pciBusID),
-        PAIR(MultiprocessorCount, multiProcessorCount), PAIR(PhysicalMultiProcessorCount, multiProcessorCount),
+        PAIR(MultiprocessorCount, multiProcessorCount),
         PAIR(PageableMemoryAccess, pageableMemoryAccess), PAIR(MaxRegistersPerBlock, regsPerBlock),
         PAIR(MaxSharedMemoryPerBlock, sharedMemPerBlock), PAIR(SharedMemPerBlockOptin, sharedMemPerBlockOptin),
         PAIR(MaxSharedMemoryPerMultiprocessor, maxSharedMemoryPerMultiProcessor), PAIR(WarpSize, warpSize),
@@ -34,6 +34,9 @@ CASE(properties) {
         OK(hipDeviceGetAttribute(&value, attribute, 0));
         if (value != expected) FAIL("attribute %d is %d, not %ld\n", attribute, value, expected);
     }
+    // AMD's newer GPUs pair their compute units.
+    OK(hipDeviceGetAttribute(&value, hipDeviceAttributePhysicalMultiProcessorCount, 0));
+    EXPECT(value == p.multiProcessorCount || (value == 2 * p.multiProcessorCount && p.major >= 10));
     GIVES(hipErrorInvalidValue, hipDeviceGetAttribute(&value, hipDeviceAttributeCudaCompatibleEnd, 0));
 
     char text[16];

@@ -116,6 +116,8 @@ CASE(damaged_handles) {
 }
 
 CASE(exports_take_no_descriptors) {
+    if (!on_cpu() && std::getenv("CLR_EMULATOR_GPUS"))
+        return void(std::fputs("skipping the count of descriptors: the emulated driver has one for each export\n", stderr));
     auto descriptors = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
     long first = 0;
     for (int i = 0; i < 200; ++i) {

@@ -42,6 +42,11 @@ pub fn device_kinds() -> Vec<&'static str> {
     kinds
 }
 
+/// Those of [`device_kinds`] that are not the CPU.
+pub fn gpu_kinds() -> impl Iterator<Item = &'static str> {
+    device_kinds().into_iter().filter(|&kind| kind != "cpu")
+}
+
 /// Says what is left out and why, past the harness, which hides what a passing test prints.
 pub fn skip(what: &str) {
     let _ = writeln!(std::io::stderr(), "skipping {what}");

@@ -19,7 +19,7 @@ mod program;
 mod run;
 mod x_server;
 
-pub use devices::{Device, device_kinds, devices, has_device, skip};
+pub use devices::{Device, device_kinds, devices, gpu_kinds, has_device, skip};
 pub use emulator::{has_emulator, is_emulated, rocm};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;

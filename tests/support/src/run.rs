@@ -66,6 +66,14 @@ impl Run {
         self
     }
 
+    /// Leaves nothing on the library path but the emulator, if that is in use.
+    pub fn without_staged_libraries(self) -> Self {
+        match emulator::is_emulated() {
+            true => self.env("LD_LIBRARY_PATH", emulator::folder().join("lib")),
+            false => self.env_remove("LD_LIBRARY_PATH"),
+        }
+    }
+
     pub fn current_dir(mut self, folder: impl AsRef<Path>) -> Self {
         self.command.current_dir(folder);
         self

@@ -1,16 +1,16 @@
 //! Allocation, pools, virtual memory and IPC.
 
 use crate::{build, run_cases};
-use clr_test_support::has_device;
+use clr_test_support::gpu_kinds;
 
 #[test]
 fn kinds_of_memory() {
     let program = build("allocation", &[]);
     run_cases(&program, &["vector"]);
-    if has_device("cuda") && has_device("cpu") {
-        for devices in ["cuda,cpu", "cpu,cuda"] {
+    for gpu in gpu_kinds() {
+        for devices in [format!("{gpu},cpu"), format!("cpu,{gpu}")] {
             for case in ["peers", "registered_memory", "advice_and_prefetching"] {
-                program.run().devices(devices).arg(case).succeeds();
+                program.run().devices(&devices).arg(case).succeeds();
             }
         }
     }

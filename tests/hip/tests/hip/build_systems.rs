@@ -41,7 +41,7 @@ fn cmake_builds_host_and_device_targets() {
     let clang = Path::new(&hipconfig("--hipclangpath")).join("clang++");
     for compiler in [staged("bin/hipcc"), clang] {
         let folder = cmake(".", compiler);
-        let run = |name| Run::new(folder.path().join(name)).env_remove("LD_LIBRARY_PATH");
+        let run = |name| Run::new(folder.path().join(name)).without_staged_libraries();
         let version = run("query").succeeds().stdout;
         assert!(hipconfig("--version").starts_with(&format!("{version}-")));
         assert_eq!(

@@ -45,7 +45,7 @@ fn objects_c_sources_and_shared_libraries_link_and_unload() {
         // The run path alone must lead to the runtime.
         let run = |name| {
             Run::new(folder.join(name))
-                .env_remove("LD_LIBRARY_PATH")
+                .without_staged_libraries()
                 .devices(kind)
         };
         assert_eq!(

@@ -1,7 +1,7 @@
 //! Programs whose cases check themselves.
 
 use crate::{build, run_cases};
-use clr_test_support::has_device;
+use clr_test_support::gpu_kinds;
 
 const EVERY_PATH: &[&str] = &["vector", "loops", "fibers"];
 
@@ -34,10 +34,10 @@ fn cooperative_groups() {
 fn devices_memory_and_errors() {
     let program = build("memory", &[]);
     run_cases(&program, &["vector"]);
-    if has_device("cuda") && has_device("cpu") {
+    for gpu in gpu_kinds() {
         program
             .run()
-            .devices("cuda,cpu")
+            .devices(&format!("{gpu},cpu"))
             .arg("every_device_takes_a_turn")
             .succeeds();
     }
@@ -73,8 +73,8 @@ fn masks_reductions_and_amd_intrinsics() {
 fn blocks_wait_for_each_other() {
     let program = build("grids", &[]);
     run_cases(&program, EVERY_PATH);
-    if has_device("cuda") && has_device("cpu") {
-        let both = program.run().devices("cuda,cpu");
+    for gpu in gpu_kinds() {
+        let both = program.run().devices(&format!("{gpu},cpu"));
         both.arg("one_launch_spans_all_devices").succeeds();
     }
 }

@@ -9,9 +9,7 @@ use std::path::Path;
 #[track_caller]
 pub fn check_relocatable(program: &Path) {
     for kind in device_kinds() {
-        let run = Run::new(program)
-            .devices(kind)
-            .env_remove("LD_LIBRARY_PATH");
+        let run = Run::new(program).devices(kind).without_staged_libraries();
         assert_eq!(run.succeeds().stdout, "1122 1002");
     }
 }
