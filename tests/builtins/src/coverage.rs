@@ -39,7 +39,10 @@ fn symbols<'a>(assembly: &'a str, keyword: &str) -> BTreeSet<&'a str> {
 
 /// The assembly of one of the library's files, without the functions that later members replace.
 fn library(file: &str) -> String {
-    let script = format!("llvm-ar-{LLVM} x \"$0\" && llvm-dis-{LLVM} *.bc && cat $(ls -v *.ll)");
+    let script = format!(
+        "(echo '!<arch>' && tail -c +9 \"$0\") >all.a && llvm-ar-{LLVM} x all.a && \
+         llvm-dis-{LLVM} *.bc && cat $(ls -v *.ll)"
+    );
     let folder = scratch();
     let run = Run::new("sh").args(["-c", &script]);
     let run = run.arg(staged(LIBEXEC).join(file));

@@ -1,4 +1,4 @@
-//! The library's files are static libraries of bitcode, in the format of GNU `ar`.
+//! The library's files are static libraries of bitcode, in the layout of GNU `ar`.
 //!
 //! LLVM reads every declaration of a module before it reads any body. So the members are small,
 //! and a kernel pays only for those that the symbol table, which is sorted, leads it to.
@@ -11,7 +11,8 @@ use std::io::Write;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
-const MAGIC: &[u8] = b"!<arch>\n";
+/// Not that of `ar`: packaging tools strip whatever has that, and so lose the symbol table.
+const MAGIC: &[u8] = b"!<bits>\n";
 const HEADER_SIZE: usize = 60;
 const SIZE_FIELD: std::ops::Range<usize> = 48..58;
 
