@@ -20,8 +20,20 @@ let
     if lib.versionAtLeast (toString versions.llvm.major) (lib.versions.major spirv-llvm-translator.version)
     then spirv-llvm-translator
     else spirv-llvm-translator.override { inherit (llvmPackages) llvm; };
+
+  buildVariables = {
+    CLR_CLANG_LIBDIR = "${lib.getLib llvmPackages.libclang}/lib";
+    CLR_LIBCLC = "${llvmPackages.libclc}/share/clc/nvptx64--.bc";
+    CLR_LLD = "${llvmPackages.lld}/bin/ld.lld";
+    CLR_LLVM_SPIRV = "${translator}/bin/llvm-spirv";
+  };
+  hipccVariables = {
+    HIP_CLANG_PATH = "${llvmPackages.clang}/bin";
+    # The hardening flags that nixpkgs' clang adds do not exist for device code.
+    NIX_HARDENING_ENABLE = "";
+  };
 in
-rustPlatform.buildRustPackage {
+rustPlatform.buildRustPackage (finalAttrs: {
   pname = "clr-rs";
   inherit (versions.project) version;
   inherit src;
@@ -32,12 +44,7 @@ rustPlatform.buildRustPackage {
   nativeBuildInputs = [ makeWrapper llvmPackages.llvm.dev ];
   buildInputs = [ llvmPackages.llvm llvmPackages.libclang llvmPackages.lld ocl-icd opencl-headers zlib zstd ];
 
-  env = {
-    CLR_CLANG_LIBDIR = "${lib.getLib llvmPackages.libclang}/lib";
-    CLR_LIBCLC = "${llvmPackages.libclc}/share/clc/nvptx64--.bc";
-    CLR_LLD = "${llvmPackages.lld}/bin/ld.lld";
-    CLR_LLVM_SPIRV = "${translator}/bin/llvm-spirv";
-  };
+  env = buildVariables;
 
   buildPhase = ''
     runHook preBuild
@@ -50,10 +57,9 @@ rustPlatform.buildRustPackage {
     cargo xtask install --prefix "$out"
     mkdir "$icd"
     mv "$out/etc" "$icd"
-    # The hardening flags that nixpkgs' clang adds do not exist for device code.
     wrapProgram "$out/bin/hipcc" \
-      --set-default HIP_CLANG_PATH ${llvmPackages.clang}/bin \
-      --set NIX_HARDENING_ENABLE ""
+      --set-default HIP_CLANG_PATH ${hipccVariables.HIP_CLANG_PATH} \
+      --set NIX_HARDENING_ENABLE "${hipccVariables.NIX_HARDENING_ENABLE}"
     runHook postInstall
   '';
 
@@ -72,11 +78,19 @@ rustPlatform.buildRustPackage {
     runHook postInstallCheck
   '';
 
+  passthru = {
+    inherit buildVariables hipccVariables;
+    components = import ./components.nix {
+      inherit lib pkgs;
+      clr-rs = finalAttrs.finalPackage;
+    };
+  };
+
   meta = {
-    description = "OpenCL and HIP for the CPU and for GPUs";
+    description = (lib.importTOML ../packages.toml).summary;
     # The builtin library includes bitcode from libclc.
     license = [ lib.licenses.mit lib.licenses.asl20 lib.licenses.llvm-exception ];
     mainProgram = "clr";
     platforms = [ "x86_64-linux" ];
   };
-}
+})

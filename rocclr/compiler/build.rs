@@ -3,7 +3,8 @@
 use std::process::Command;
 
 fn main() {
-    let config = std::env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found llvm-config");
+    let config = std::env::var(format!("DEP_LLVM_{}_CONFIG_PATH", rocclr_version::LLVM))
+        .expect("llvm-sys is that of llvm.major; see `cargo xtask version check`");
     let ask = |flag| {
         let output = Command::new(&config)
             .arg(flag)

@@ -19,16 +19,20 @@ pub enum Rebuild {
 
 /// The builtin library's files. `compiler` is the program that makes them.
 pub fn build(workspace: &Workspace, compiler: &Path, rebuild: Rebuild) -> Result<Tree> {
-    let sources = workspace.root.join("rocclr/builtins");
-    let libclc = libclc();
+    // Relative to the checkout, since the bitcode records the names of its sources.
+    let sources = "rocclr/builtins";
+    let libclc = std::path::absolute(libclc())?;
     let libclc_version = version(&libclc).with_context(|| {
         let path = libclc.display();
         format!("{path} is missing: install libclc, or name its nvptx64--.bc in CLR_LIBCLC")
     })?;
-    let source_key = key((Tree::read(&sources)?, libclc_version));
-    let compiler_key = key(version(compiler)?);
+    let source_key = key((Tree::read(&workspace.root.join(sources))?, libclc_version));
+    let compiler_key = key(tree::contents(compiler)?);
 
-    let folder = workspace.scratch("builtins");
+    let folder = match workspace.profile {
+        "release" => workspace.scratch("builtins"),
+        other => workspace.scratch(&format!("builtins-{other}")),
+    };
     let output = folder.join("out");
     let (source_stamp, compiler_stamp) = (folder.join("sources"), folder.join("compiler"));
     let holds = |stamp: &Path, key: &str| fs::read_to_string(stamp).is_ok_and(|built| built == key);
@@ -42,14 +46,18 @@ pub fn build(workspace: &Workspace, compiler: &Path, rebuild: Rebuild) -> Result
         fs::create_dir_all(&folder)?;
         fs::write(&source_stamp, "")?;
         let command = duct::cmd!(compiler, "build-builtins", sources, libclc, &output);
-        process::run("build the builtin library", &command.stdout_to_stderr())?;
+        let command = command.dir(&workspace.root).stdout_to_stderr();
+        process::run("build the builtin library", &command)?;
         fs::write(source_stamp, source_key)?;
     }
     Tree::read(&output)
 }
 
 fn libclc() -> PathBuf {
-    variable("CLR_LIBCLC").map_or("/usr/lib/clc/nvptx64--.bc".into(), PathBuf::from)
+    let usual = ["/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"];
+    let usual = usual.map(|folder| Path::new(folder).join("nvptx64--.bc"));
+    let found = usual.iter().find(|file| file.exists()).unwrap_or(&usual[0]);
+    variable("CLR_LIBCLC").map_or(found.clone(), PathBuf::from)
 }
 
 /// Stands for the contents of a large file.

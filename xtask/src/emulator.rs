@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use rocclr_version::{ROCM, ROCM_DEVICE_LIBRARIES};
 use serde::Deserialize;
 
+use crate::host::is_on_path;
 use crate::process;
 use crate::tree::{self, Entry, Tree};
 use crate::workspace::{Workspace, variable};
@@ -133,9 +134,4 @@ fn has_packages(prefix: &Path) -> bool {
             .iter()
             .any(|name| name.to_string_lossy().starts_with(&start))
     })
-}
-
-fn is_on_path(program: &str) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }

@@ -2,31 +2,25 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::Once;
 
 use anyhow::{Context, Result, ensure};
 use duct::Expression;
 
-use crate::packages::Description;
+use crate::packages::{Description, Programs};
 use crate::process;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, variable};
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Build,
     Test,
-    Dist,
-    PackageTests,
 }
 
 /// Installs what is missing. Without `may_install`, lists it and fails.
 pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Result<()> {
     let needed = needed(workspace, purpose)?;
     if !is_debian() {
-        ensure!(
-            matches!(purpose, Purpose::Build | Purpose::Test),
-            "debs can be made only on Debian and its derivatives; \
-             use `cargo xtask install` or `nix build` here"
-        );
         eprintln!(
             "This system is not Debian, so its packages are neither checked nor installed.\n\
              The build needs the equivalents of: {}",
@@ -40,20 +34,52 @@ pub fn prepare(workspace: &Workspace, purpose: Purpose, may_install: bool) -> Re
     }
     println!("Missing system packages: {}", missing.join(", "));
     ensure!(may_install, "install them, or leave out --no-install");
-
-    // One unreachable source should not stop packages that come from the others.
-    if let Err(error) = process::run("update the package lists", &apt_get(["update"])?) {
-        eprintln!("warning: {error:#}");
-    }
-    let install = ["satisfy", "--yes", "--no-install-recommends"].into_iter();
-    let install = apt_get(install.chain(missing.iter().map(String::as_str)))?;
-    process::run("install them", &install).with_context(|| {
+    install(&missing).with_context(|| {
         format!(
             "the system packages are still missing (installing takes root or sudo, and on \
              Debian 12 LLVM {} comes from the bookworm-security suite)",
             rocclr_version::LLVM
         )
     })
+}
+
+/// Sees to it that the programs are in `PATH`, or fails with the packages to install.
+pub fn provide(programs: &Programs, may_install: bool) -> Result<()> {
+    let absent = || -> (Vec<_>, Vec<_>) {
+        let absent = programs.iter().filter(|(name, _)| !is_on_path(name));
+        absent.map(|(a, b)| (a.clone(), b.clone())).unzip()
+    };
+    let (_, packages) = absent();
+    if !packages.is_empty() && may_install && is_debian() {
+        println!("Missing system packages: {}", packages.join(", "));
+        if let Err(error) = install(&packages) {
+            eprintln!("warning: {error:#}");
+        }
+    }
+    let (names, mut packages) = absent();
+    packages.sort();
+    packages.dedup();
+    ensure!(
+        names.is_empty(),
+        "PATH lacks {}; install {} (as Debian names it)",
+        names.join(", "),
+        packages.join(", ")
+    );
+    Ok(())
+}
+
+fn install(missing: &[String]) -> Result<()> {
+    static UPDATE: Once = Once::new();
+    let update = apt_get(["update"])?;
+    UPDATE.call_once(|| {
+        // One unreachable source should not stop packages that come from the others.
+        if let Err(error) = process::run("update the package lists", &update) {
+            eprintln!("warning: {error:#}");
+        }
+    });
+    let install = ["satisfy", "--yes", "--no-install-recommends"].into_iter();
+    let install = apt_get(install.chain(missing.iter().map(String::as_str)))?;
+    process::run("install them", &install)
 }
 
 /// Adds the likely cause to the error of a build that did not prepare the machine.
@@ -72,12 +98,15 @@ fn needed(workspace: &Workspace, purpose: Purpose) -> Result<Vec<String>> {
     Ok(match purpose {
         Purpose::Build => host.build,
         Purpose::Test => [host.build, host.test].concat(),
-        Purpose::Dist => [host.build, host.dist].concat(),
-        Purpose::PackageTests => [host.build, host.dist, host.package_tests].concat(),
     })
 }
 
-fn is_debian() -> bool {
+pub fn is_on_path(program: &str) -> bool {
+    let path = variable("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+pub fn is_debian() -> bool {
     Path::new("/etc/debian_version").exists()
 }
 

@@ -5,9 +5,17 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::components::Components;
+use crate::packages::Description;
 use crate::stage::hip::OWN_PREFIX_ONLY;
 use crate::stage::{ICD_FILE, OPENCL_DRIVER};
-use crate::tree::{Entry, Tree};
+use crate::tree::{self, Entry, Tree};
+use crate::workspace::Workspace;
+
+pub const EXAMPLES: &str = "share/doc/clr-rs/examples";
+pub const LICENCES: &str = "share/licenses/clr-rs";
+/// The file in [`LICENCES`] with those of other projects.
+pub const NOTICES: &str = "THIRD-PARTY";
 
 /// CMake 3.25 looks for this package only in `lib`, wherever the libraries are.
 const LANGUAGE_PACKAGE: &str = "lib/cmake/hip-lang";
@@ -38,44 +46,62 @@ impl Layout {
         Ok(Self { prefix, libdir })
     }
 
+    /// Where a path of the install tree goes below the system's root, unless it is left out.
+    pub fn path(&self, staged: &Path) -> Option<PathBuf> {
+        let shared_prefix = self.prefix == Path::new("/usr");
+        if shared_prefix && OWN_PREFIX_ONLY.map(Path::new).contains(&staged) {
+            return None;
+        }
+        let path = match staged.strip_prefix("lib") {
+            Ok(library) if !staged.starts_with(LANGUAGE_PACKAGE) => self.libdir.join(library),
+            _ if staged.starts_with("etc") && shared_prefix => staged.to_owned(),
+            _ => self.prefix.join(staged),
+        };
+        Some(path.strip_prefix("/").unwrap_or(&path).to_owned())
+    }
+
     /// Files of the install tree, by their path below the system's root.
     pub fn place(&self, staged: Tree) -> Tree {
         let mut placed = Tree::default();
         for (path, mut entry) in staged {
-            let shared_prefix = self.prefix == Path::new("/usr");
-            if shared_prefix && OWN_PREFIX_ONLY.map(Path::new).contains(&&*path) {
-                continue;
-            }
             if path == Path::new(ICD_FILE) {
                 let driver = self.libdir.join(OPENCL_DRIVER).into_os_string();
                 entry = Entry::Data([driver.into_vec(), b"\n".into()].concat());
-            }
-            if path.starts_with("lib/pkgconfig") {
+            } else if path.starts_with("lib/pkgconfig") {
                 // pkg-config leaves out the system's folders only if they are spelt plainly.
                 let text = String::from_utf8_lossy(entry.bytes())
                     .replace("${pcfiledir}/../..", &self.prefix.to_string_lossy())
                     .replace("${pcfiledir}/..", &self.libdir.to_string_lossy());
                 entry = Entry::text(&text);
+            } else if path.starts_with(LANGUAGE_PACKAGE) {
+                let libdir = self.libdir.strip_prefix(&self.prefix);
+                let libdir = libdir.unwrap_or(&self.libdir).display();
+                let text = String::from_utf8_lossy(entry.bytes())
+                    .replace("/../lib/", &format!("/../{libdir}/"));
+                entry = Entry::text(&text);
             }
-            let path = match path.strip_prefix("lib") {
-                _ if path.starts_with(LANGUAGE_PACKAGE) => {
-                    let libdir = self
-                        .libdir
-                        .strip_prefix(&self.prefix)
-                        .unwrap_or(&self.libdir);
-                    let text = String::from_utf8_lossy(entry.bytes())
-                        .replace("/../lib/", &format!("/../{}/", libdir.display()));
-                    entry = Entry::text(&text);
-                    self.prefix.join(path)
-                }
-                Ok(library) => self.libdir.join(library),
-                _ if path.starts_with("etc") && shared_prefix => path,
-                _ => self.prefix.join(path),
-            };
-            placed.add(path.strip_prefix("/").unwrap_or(&path), entry);
+            if let Some(path) = self.path(&path) {
+                placed.add(path, entry);
+            }
         }
         placed
     }
+}
+
+/// What is installed: the install tree, the licences and the examples.
+pub fn files(workspace: &Workspace, description: &Description) -> Result<Tree> {
+    let source = |path: &Path| tree::contents(&workspace.root.join(path)).map(Entry::Data);
+    let mut files = Tree::read(&workspace.stage())?;
+    let components = Components::survey(workspace, description)?;
+    let licences = Path::new(LICENCES);
+    files.add(licences.join("LICENSE"), source("LICENSE".as_ref())?);
+    files.add(licences.join(NOTICES), Entry::text(&components.notices()));
+    for package in &description.packages {
+        for (example, name) in package.examples() {
+            files.add(Path::new(EXAMPLES).join(name), source(example.as_ref())?);
+        }
+    }
+    Ok(files)
 }
 
 #[cfg(test)]

@@ -1,17 +1,20 @@
 //! Builds, tests and packages clr-rs.
 
 mod builtins;
-mod deb;
+mod components;
+mod crates;
 mod dist;
 mod emulator;
 mod host;
 mod install;
 mod options;
+mod package_tests;
 mod packages;
 mod process;
 mod shim;
 mod stage;
 mod tree;
+mod version;
 mod workspace;
 
 use std::ffi::OsString;
@@ -23,7 +26,7 @@ use anyhow::{Result, bail, ensure};
 use emulator::Suite;
 use host::Purpose;
 use options::{Options, Task, USAGE};
-use tree::Tree;
+use packages::Description;
 use workspace::{Workspace, variable};
 
 fn main() -> ExitCode {
@@ -42,6 +45,10 @@ fn main() -> ExitCode {
 }
 
 fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
+    let workspace = &match options.packaged {
+        true => workspace.packaged()?,
+        false => workspace.clone(),
+    };
     let build = || {
         stage::build(workspace, options.rebuild).map_err(|error| host::explain(workspace, error))
     };
@@ -70,16 +77,10 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             build()?;
             run(workspace, &[wrapper()?, options.rest.clone()].concat())
         }
-        Task::Test if options.packages => {
-            set_up_and_build(Purpose::PackageTests)?;
-            dist::packages(workspace)?;
-            let only = [
-                "--package=clr-test-packages",
-                "--",
-                "--ignored",
-                "--nocapture",
-            ];
-            test(workspace, &only, &options.rest, None)
+        Task::Test if options.packages || options.debs => {
+            let selection = package_tests::prepare(workspace, options)?;
+            let selection: Vec<_> = selection.iter().map(String::as_str).collect();
+            test(workspace, &selection, &options.rest, None)
         }
         Task::Test => {
             set_up_and_build(Purpose::Test)?;
@@ -110,18 +111,14 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
                 options.rest.iter().cloned(),
             )
         }
-        Task::Dist => {
-            set_up_and_build(Purpose::Dist)?;
-            dist::packages(workspace)?;
-            dist::run_examples(workspace)
-        }
+        Task::Dist => dist::run(workspace, options),
         Task::Install => {
             let layout = install::Layout::new(&options.prefix, &options.libdir)?;
             build()?;
-            layout
-                .place(Tree::read(&workspace.stage())?)
-                .write(&options.destdir)
+            let files = install::files(workspace, &Description::load(workspace)?)?;
+            layout.place(files).write(&options.destdir)
         }
+        Task::Version => version::run(workspace, &options.rest),
     }
 }
 
@@ -210,6 +207,7 @@ fn test(
     let cargo = stage::select(workspace, cargo)?
         .env("CLR_SOURCE_DIR", &workspace.root)
         .env("CLR_DIST_DIR", workspace.dist())
+        .env("CLR_TEST_REPOSITORIES", package_tests::folder(workspace))
         .env("CLR_CACHE_DIR", workspace.scratch("test-cache"));
     tree::clear(&workspace.scratch("test-cache"))?;
     process::run("pass the tests", &cargo)

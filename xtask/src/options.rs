@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -7,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use lexopt::prelude::*;
 
 use crate::builtins::Rebuild;
+use crate::dist::Format;
 
 pub const USAGE: &str = "\
 Usage: cargo xtask TASK [OPTIONS]
@@ -17,8 +19,9 @@ Tasks:
   test [-- ARGS]      Set up, build and run the tests; ARGS go to `cargo test`
   bench [ARGS]        Set up, build and time kernels beside other runtimes (see `bench --help`)
   conformance ARGS    Build, then run a built Khronos test suite (see `conformance --help`)
-  dist                Set up, build, write the debs to target/dist and run two examples
+  dist                Set up, build, write the packages to target/dist and run two examples
   install             Build, then copy the install tree to a prefix
+  version [ACTION]    Show the versions, or: check, bump major|minor|patch, set KEY VALUE, sync
 
 Options:
   --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance). `bench` then compares
@@ -27,7 +30,14 @@ Options:
                       test, bench, conformance)
   --no-install        List missing system packages and stop, instead of installing them (test,
                       bench, dist)
-  --packages          Test the debs in a clean Debian root instead (test)
+  --packaged          Build as for packages: reproducibly, with line tables (build, run, install)
+  --packages          Make the packages and test those instead (test)
+  --debs              Only make debs quickly and use them in a clean Debian root (test)
+  --format LIST       Any of deb,rpm,tar,nix. Default: all that can be made here (dist,
+                      test --packages)
+  --quick             Package what `build` makes, and compress it less (dist, test --packages)
+  --sign KEY          Sign with this key of GnuPG (dist)
+  --nixpkgs FLAKE     Use this nixpkgs instead of the locked one (dist)
   --prefix DIR        Default: /usr/local (install)
   --libdir DIR        Default: lib, below the prefix (install)
   --destdir DIR       Write below DIR instead of / (install)
@@ -43,13 +53,21 @@ pub enum Task {
     Conformance,
     Dist,
     Install,
+    Version,
 }
 
 pub struct Options {
     pub task: Task,
     pub rebuild: Rebuild,
     pub may_install: bool,
+    pub packaged: bool,
     pub packages: bool,
+    pub debs: bool,
+    /// Empty unless some were named.
+    pub formats: BTreeSet<Format>,
+    pub quick: bool,
+    pub key: Option<String>,
+    pub nixpkgs: Option<String>,
     /// How many emulated GPUs to use.
     pub emulator: Option<u8>,
     pub prefix: PathBuf,
@@ -71,6 +89,7 @@ impl Options {
             "conformance" => Conformance,
             "dist" => Dist,
             "install" => Install,
+            "version" => Version,
             "" => bail!("name a task"),
             other => bail!("there is no task `{other}`"),
         };
@@ -78,7 +97,13 @@ impl Options {
             task,
             rebuild: Rebuild::OnAnyChange,
             may_install: true,
+            packaged: false,
             packages: false,
+            debs: false,
+            formats: BTreeSet::new(),
+            quick: false,
+            key: None,
+            nixpkgs: None,
             emulator: None,
             prefix: "/usr/local".into(),
             libdir: "lib".into(),
@@ -100,14 +125,24 @@ impl Options {
                     );
                     options.emulator = Some(gpus)
                 }
+                (Build | Run | Install, Long("packaged")) => options.packaged = true,
                 (Test, Long("packages")) => options.packages = true,
+                (Test, Long("debs")) => options.debs = true,
+                (Test | Dist, Long("format")) => {
+                    for name in parser.value()?.string()?.split(',') {
+                        options.formats.insert(Format::named(name)?);
+                    }
+                }
+                (Test | Dist, Long("quick")) => options.quick = true,
+                (Dist, Long("sign")) => options.key = Some(parser.value()?.string()?),
+                (Dist, Long("nixpkgs")) => options.nixpkgs = Some(parser.value()?.string()?),
                 (Install, Long("prefix")) => options.prefix = parser.value()?.into(),
                 (Install, Long("libdir")) => options.libdir = parser.value()?.into(),
                 (Install, Long("destdir")) => options.destdir = parser.value()?.into(),
                 (Run | Test, Value(first)) => {
                     options.rest = [first].into_iter().chain(parser.raw_args()?).collect()
                 }
-                (Bench | Conformance, Value(value)) => options.rest.push(value),
+                (Bench | Conformance | Version, Value(value)) => options.rest.push(value),
                 (Bench | Conformance, Long(name)) => {
                     options.rest.push(format!("--{name}").into());
                     options.rest.extend(parser.optional_value());
@@ -119,6 +154,16 @@ impl Options {
         ensure!(
             options.task != Run || !options.rest.is_empty(),
             "name a command to run"
+        );
+        ensure!(
+            options.task != Test
+                || options.packages
+                || !options.quick && options.formats.is_empty(),
+            "--format and --quick go with --packages"
+        );
+        ensure!(
+            !(options.packages && options.debs),
+            "choose one of --packages and --debs"
         );
         Ok(options)
     }
@@ -151,6 +196,8 @@ mod tests {
             "build --emulator 1",
             "test --emulator 3",
             "build x",
+            "dist --format deb,msi",
+            "test --quick",
             "run",
             "x",
         ] {

@@ -19,3 +19,14 @@ pub fn read(action: &str, command: &Expression) -> Result<String> {
         .read()
         .with_context(|| format!("could not {action}"))
 }
+
+/// Like [`run`], for a talkative command: what it prints is shown only if it fails.
+pub fn quietly(action: &str, command: &Expression) -> Result<()> {
+    let captured = command.stderr_to_stdout().stdout_capture().unchecked();
+    let output = captured
+        .run()
+        .with_context(|| format!("could not {action}: {command:?} did not start"))?;
+    let (status, text) = (output.status, String::from_utf8_lossy(&output.stdout));
+    ensure!(status.success(), "could not {action} ({status}):\n{text}");
+    Ok(())
+}

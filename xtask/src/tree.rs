@@ -31,7 +31,7 @@ impl Entry {
         self.bytes().starts_with(b"\x7fELF")
     }
 
-    fn read(path: &Path) -> io::Result<Self> {
+    pub fn read(path: &Path) -> io::Result<Self> {
         let metadata = path.symlink_metadata()?;
         Ok(if metadata.is_symlink() {
             Self::Link(path.read_link()?)
@@ -67,7 +67,7 @@ impl Entry {
 }
 
 /// Entries by their path below the tree's root.
-#[derive(Default, Hash)]
+#[derive(Clone, Default, Hash)]
 pub struct Tree(BTreeMap<PathBuf, Entry>);
 
 impl Tree {
@@ -82,6 +82,10 @@ impl Tree {
 
     pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Entry)> {
         self.0.iter()
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Entry> {
+        self.0.get(path)
     }
 
     pub fn add(&mut self, path: impl Into<PathBuf>, entry: Entry) {
@@ -143,12 +147,12 @@ pub fn clear(folder: &Path) -> Result<()> {
     made.with_context(|| format!("could not empty {}", folder.display()))
 }
 
-fn unreadable(path: &Path) -> String {
+pub fn unreadable(path: &Path) -> String {
     format!("could not read {}", path.display())
 }
 
-/// The files and links below `root`, relative to it.
-fn list(root: &Path) -> Result<Vec<PathBuf>> {
+/// The files and links below `root`, relative to it and in order.
+pub fn list(root: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
@@ -160,5 +164,6 @@ fn list(root: &Path) -> Result<Vec<PathBuf>> {
             list.push(folder.join(entry.file_name()));
         }
     }
+    files.sort();
     Ok(files)
 }

@@ -61,10 +61,10 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     stage.graft("share", Tree::read(&workspace.root.join("hipify/share"))?);
     stage.graft("lib", libraries(workspace)?);
     stage.graft("", hip::files(workspace)?);
+    add_manuals(workspace, &mut stage)?;
     // A bare name keeps the tree relocatable; the loader finds it through LD_LIBRARY_PATH.
     stage.add(ICD_FILE, Entry::Data(format!("{OPENCL_DRIVER}\n").into()));
 
-    // The staged compiler, unlike cargo's, keeps its modification time while it stays the same.
     let folder = workspace.stage();
     stage.write(&folder)?;
     let compiler = folder.join(LIBEXEC).join(COMPILER);
@@ -74,6 +74,28 @@ pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     stage.add(Path::new(LIBEXEC).join("identity"), Entry::text(&identity));
     stage.graft(LIBEXEC, library);
     stage.mirror(&folder)
+}
+
+/// A program without a page of its own gets that of the program which it stands for.
+fn add_manuals(workspace: &Workspace, stage: &mut Tree) -> Result<()> {
+    let folder = Path::new("share/man/man1");
+    stage.graft(folder, Tree::read(&workspace.root.join("packaging/man"))?);
+    let mut links = Tree::default();
+    for (path, entry) in stage.iter() {
+        let original = match entry {
+            Entry::Link(original) => original,
+            _ if entry.bytes() == HIPIFY_PERL.as_bytes() => Path::new("hipify"),
+            _ => continue,
+        };
+        if let Ok(name) = path.strip_prefix("bin") {
+            let page = folder.join(name).with_added_extension("1");
+            if stage.get(&page).is_none() {
+                links.add(page, Entry::Link(original.with_added_extension("1")));
+            }
+        }
+    }
+    stage.graft("", links);
+    Ok(())
 }
 
 fn libraries(workspace: &Workspace) -> Result<Tree> {

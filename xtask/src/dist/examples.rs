@@ -1,24 +1,12 @@
-//! Writes the packages, then tries what went into them.
+//! Tries what went into the packages.
 
 use anyhow::Result;
 
-use crate::packages::Description;
 use crate::workspace::{Workspace, c_compiler};
-use crate::{deb, process, stage, tree};
-
-/// Replaces the contents of `target/dist`, but only once every package has been made.
-pub fn packages(workspace: &Workspace) -> Result<()> {
-    let packages = deb::build(workspace, &Description::load(workspace)?)?;
-    let folder = workspace.dist();
-    packages.mirror(&folder)?;
-    for (name, _) in packages.iter() {
-        println!("Wrote {}", folder.join(name).display());
-    }
-    Ok(())
-}
+use crate::{process, stage, tree};
 
 /// Builds an OpenCL and a HIP example and runs them on the first device, which is the best.
-pub fn run_examples(workspace: &Workspace) -> Result<()> {
+pub fn run(workspace: &Workspace) -> Result<()> {
     let folder = workspace.scratch("examples");
     tree::clear(&folder)?;
     let program = folder.join("example");
