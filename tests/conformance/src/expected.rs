@@ -12,6 +12,10 @@ struct File {
     fail: Vec<Entry>,
     #[serde(default)]
     skip: Vec<Entry>,
+    #[serde(default)]
+    crash: Vec<Entry>,
+    #[serde(default)]
+    hang: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
@@ -35,8 +39,15 @@ pub fn for_device(is_hip: bool, kind: &str) -> Result<Expected> {
         include_str!("../expected-opencl.toml")
     };
     let file: File = toml::from_str(text).context("the list of expectations is malformed")?;
-    let fails = file.fail.into_iter().map(|entry| (Verdict::Fail, entry));
-    let entries = fails.chain(file.skip.into_iter().map(|entry| (Verdict::Skip, entry)));
+    let lists = [
+        (Verdict::Fail, file.fail),
+        (Verdict::Skip, file.skip),
+        (Verdict::Crash, file.crash),
+        (Verdict::Hang, file.hang),
+    ];
+    let entries = lists
+        .into_iter()
+        .flat_map(|(verdict, list)| list.into_iter().map(move |entry| (verdict, entry)));
     let applies =
         |(_, entry): &(_, Entry)| entry.device.as_deref().is_none_or(|device| device == kind);
     Ok(Expected(entries.filter(applies).collect()))

@@ -40,7 +40,9 @@ pub fn print(rows: &[Row], expected: &Expected) -> bool {
         }
         match got {
             Some(got) if got != wanted => println!("unexpected {}: {path}", got.word()),
-            Some(Verdict::Fail) => println!("known failure: {path}: {cause}"),
+            Some(Verdict::Fail | Verdict::Crash | Verdict::Hang) => {
+                println!("known failure: {path}: {cause}")
+            }
             _ => {}
         }
         as_expected &= got == Some(wanted);

@@ -18,7 +18,7 @@ const DEVICES: [(&str, &str); 2] = [("cpu", "CPU"), ("cuda", "NVIDIA")];
 const INTRODUCTION: &str = "\
 # HIP's functions
 
-This page is generated from the calls that the tests make; [Conformance](conformance.md) has the command.
+This page is generated from the calls that the tests make; [HIP conformance](hip-conformance.md) has the command.
 
 | State | Meaning |
 |---|---|
