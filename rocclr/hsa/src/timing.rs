@@ -68,8 +68,8 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// The start and end of work that is complete, and that began no earlier than `floor`.
     pub fn read(&self, gpu: Agent, anchor: Anchor, floor: u64) -> Result<[u64; 2]> {
-        // SAFETY: the signal is live, and the pointer is to a live value.
         let times = |signal: &Signal| {
+            // SAFETY: the signal is live, and the pointer is to a live value.
             get(|out| unsafe {
                 hsa().hsa_amd_profiling_get_dispatch_time(gpu.0, signal.handle, out)
             })
