@@ -68,6 +68,10 @@ CLR_CONST float __clr_fast_sin(float), __clr_fast_cos(float);
 CLR_CONST float __clr_fast_exp2(float), __clr_fast_log2(float);
 CLR_CONST float __clr_fast_rcp(float), __clr_fast_sqrt(float), __clr_fast_rsqrt(float);
 
+/* A constant. If it holds, the second filters a texture that the device has bound. */
+CLR_CONST uint __clr_has_texture_units(void);
+CLR_CONST float4 __clr_filter_plane(ulong unit, float x, float y);
+
 /* The launch's output buffer, laid out as printf.cl describes. */
 CLR_CONST global void *__clr_printf_buffer(void);
 /* The device's heap, as in heap.cl, for kernels that allocate. */

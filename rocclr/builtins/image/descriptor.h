@@ -51,6 +51,8 @@ typedef struct {
     uint4 border;
     Sampler sampler;
     float bias;
+    /* For a texture that the hardware filters: its handle there, and the tag of its format. */
+    ulong unit __attribute__((aligned(16))), format;
     Level levels[32];
 } Descriptor;
 

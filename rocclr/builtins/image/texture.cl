@@ -14,6 +14,23 @@ INLINE Channels channels_of(int integer) { return TEXTURE | (integer ? INTEGER :
 /* A cube is six layers. */
 INLINE Axes axes_of(int type) { return TEXTURE | (is_cube(type) ? 2 | LAYERED : (type & 3) | (type & LAYERS ? LAYERED : 0)); }
 
+/* A tag that no format has. */
+INLINE bool is_in_hardware(Image image) { return __clr_has_texture_units() && (image & 0xff) == 7; }
+
+/* The handle for the software sampler. */
+INLINE Image image_of(generic void *object) {
+    Image image = (Image)object;
+    return is_in_hardware(image) ? (image & ~0xffUL) | descriptor(image)->format : image;
+}
+
+INLINE bool is_filtered(generic void *object, int integer, int type) { return is_in_hardware((Image)object) && !integer && type == 2; }
+
+INLINE uint4 filtered(generic void *object, float4 at) {
+    constant Descriptor *own = descriptor((Image)object);
+    float4 colour = __clr_filter_plane(own->unit, at.x, at.y);
+    return as_uint4((float4)(colour.xyz, own->mask.w ? colour.w : 1));
+}
+
 INLINE Sampler sampler_of(Image image) {
     return (descriptor(image)->sampler & ~(Sampler)CLK_FILTER_LINEAR) | (blends_texels(image) ? CLK_FILTER_LINEAR : 0);
 }
@@ -48,27 +65,29 @@ INLINE float4 slope(Image image, int type, float4 at, float4 gradient) {
 }
 
 SHARED uint4 __clr_texture_fetch(generic void *object, int integer, int x) {
-    return __image_fetch((Image)object, channels_of(integer), TEXTURE | 1, CLK_ADDRESS_CLAMP, x);
+    return __image_fetch(image_of(object), channels_of(integer), TEXTURE | 1, CLK_ADDRESS_CLAMP, x);
 }
 
 SHARED uint4 __clr_texture_sample(generic void *object, int integer, int type, float4 at) {
-    Image image = (Image)object;
+    if (is_filtered(object, integer, type)) return filtered(object, at);
+    Image image = image_of(object);
     return __image_sample(image, channels_of(integer), axes_of(type), sampler_of(image), 0, position(image, type, at));
 }
 
 SHARED uint4 __clr_texture_sample_level(generic void *object, int integer, int type, float4 at, float level) {
-    Image image = (Image)object;
+    if (is_filtered(object, integer, type)) return filtered(object, at);
+    Image image = image_of(object);
     return __image_sample_levels(image, channels_of(integer), axes_of(type), sampler_of(image), position(image, type, at),
                                  level + descriptor(image)->bias);
 }
 
 SHARED uint4 __clr_texture_sample_gradient(generic void *object, int integer, int type, float4 at, float4 dx, float4 dy) {
-    Image image = (Image)object;
+    Image image = image_of(object);
     float level = __image_detail(image, axes_of(type), slope(image, type, at, dx), slope(image, type, at, dy));
     return __clr_texture_sample_level(object, integer, type, at, level);
 }
 
 SHARED uint4 __clr_texture_gather(generic void *object, int integer, float x, float y, int channel) {
-    Image image = (Image)object;
+    Image image = image_of(object);
     return __image_gather(image, channels_of(integer), TEXTURE | 2, sampler_of(image), (float2)(x, y), channel);
 }

@@ -3,10 +3,10 @@
 /* Beyond this, e^x is zero or overflows, even when halved. */
 #define EXP_LIMIT BY_PRECISION(105.0f, 747.0)
 
+INLINE real exp_near_zero(real r) { return FMA(FMA(POLYNOMIAL(r, EXP_TERMS), r, 1), r, 1); }
+
 /* 2^n e^r, for n in the form that `times_power_of_two` takes. */
-INLINE real exp_of_parts(real rounded, real r) {
-    return times_power_of_two(FMA(FMA(POLYNOMIAL(r, EXP_TERMS), r, 1), r, 1), rounded);
-}
+INLINE real exp_of_parts(real rounded, real r) { return times_power_of_two(exp_near_zero(r), rounded); }
 
 /* 2^shift e^x, for |x| <= EXP_LIMIT. */
 INLINE real exp_in_range(real x, int shift) {

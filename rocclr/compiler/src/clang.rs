@@ -7,8 +7,11 @@ use rocclr_format::protocol::{Input, InputState, Output, Source};
 use std::ffi::{CString, OsStr, OsString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::LazyLock;
 
-pub const RESOURCE_DIR: &str = env!("CLR_CLANG_RESOURCE_DIR");
+pub static RESOURCE_DIR: LazyLock<String> = LazyLock::new(|| {
+    std::env::var("CLR_CLANG_RESOURCE_DIR").unwrap_or(env!("CLR_CLANG_RESOURCE_DIR").into())
+});
 
 /// Where the headers that come with a source exist in memory.
 pub const HEADER_FOLDER: &str = "/embedded-headers";

@@ -92,7 +92,7 @@ fn translate(
         "--no-default-config",
         "-Qunused-arguments",
         "-resource-dir",
-        RESOURCE_DIR,
+        &RESOURCE_DIR,
         &unit,
     ];
     let args = fixed.into_iter().map(OsString::from).chain(args);

@@ -45,7 +45,7 @@ pub fn compile(
     args: impl Iterator<Item = OsString>,
     files: &[(String, &[u8])],
 ) -> Result<(Module, Output)> {
-    let include = format!("{RESOURCE_DIR}/include");
+    let include = format!("{}/include", *RESOURCE_DIR);
     let fixed = [
         "-x",
         "cl",

@@ -74,6 +74,11 @@ pub trait Backend: Send + Sync {
         None
     }
 
+    /// What `__clr_filter_plane` takes to filter this memory in hardware, if the device can.
+    fn bind_texture(&self, _plane: &Plane) -> Option<(u64, Keeper)> {
+        None
+    }
+
     /// Gives each work-item of later launches at least this many bytes of stack for recursion.
     fn set_stack_size(&self, _size: usize) -> Result<()> {
         Err(Error::Unsupported(
@@ -98,6 +103,37 @@ pub trait Units: Send + Sync {
     fn by_domain(self: Arc<Self>, domain: Domain) -> Vec<Arc<dyn Units>>;
 
     fn create_queue(self: Arc<Self>, priority: Priority) -> Result<Arc<dyn DeviceQueue>>;
+}
+
+/// A two-dimensional texture with a linear filter.
+pub struct Plane {
+    pub start: Address,
+    pub size: [usize; 2],
+    pub pitch: usize,
+    pub channel: Channel,
+    pub channels: u32,
+    pub wrapping: [Wrapping; 2],
+    pub normalized: bool,
+    /// The bits of four floats.
+    pub border: [u32; 4],
+}
+
+#[derive(Clone, Copy)]
+pub enum Channel {
+    Unorm8,
+    Unorm16,
+    Snorm8,
+    Snorm16,
+    Half,
+    Float,
+}
+
+#[derive(Clone, Copy)]
+pub enum Wrapping {
+    Edge,
+    Border,
+    Repeat,
+    Mirror,
 }
 
 /// Which unit of a program some code is.

@@ -167,8 +167,8 @@ impl Buffer {
             return Ok(allocation.address());
         }
         let allocation = match replica {
-            HOST => Allocation::new(self.devices[0], self.size, MemoryKind::Host),
-            _ => Allocation::new(self.devices[replica - 1], self.size, MemoryKind::Device),
+            HOST => Allocation::hidden(self.devices[0], self.size, MemoryKind::Host),
+            _ => Allocation::hidden(self.devices[replica - 1], self.size, MemoryKind::Device),
         }?;
         Ok(self.replicas[replica].get_or_init(|| allocation).address())
     }

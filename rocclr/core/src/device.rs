@@ -2,9 +2,12 @@
 
 mod heap;
 
-use crate::backend::{Backend, Target};
+use crate::backend::{Backend, Keeper, Plane, Target};
 use crate::{Result, Transfer};
+use parking_lot::Mutex;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 /// What a GPU's driver starts with.
 pub const DEFAULT_STACK_SIZE: usize = 1024;
@@ -93,6 +96,8 @@ pub struct Device {
     pub(crate) backend: Box<dyn Backend>,
     heap: heap::Heap,
     stack_size: AtomicUsize,
+    /// Each launch that may poll holds a reference.
+    polling: Mutex<Arc<()>>,
 }
 
 impl Device {
@@ -105,6 +110,7 @@ impl Device {
             backend,
             heap: heap::Heap::default(),
             stack_size: AtomicUsize::new(DEFAULT_STACK_SIZE),
+            polling: Mutex::default(),
         }))
     }
 
@@ -121,9 +127,33 @@ impl Device {
         &self.target
     }
 
+    /// What a launch that may poll holds, to keep [`Self::without_polling`] waiting.
+    pub(crate) fn admit_polling(&self) -> Option<Arc<()>> {
+        (self.info().kind == DeviceKind::Cuda).then(|| self.polling.lock().clone())
+    }
+
+    /// Runs what the application has not asked for, unless launches that may poll are always about.
+    /// A driver may wait for the device and hold up other calls, for which such a kernel may wait.
+    pub(crate) fn without_polling<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        for _ in 0..1000 {
+            let polling = self.polling.lock();
+            if Arc::strong_count(&polling) == 1 {
+                return step();
+            }
+            drop(polling);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Err(crate::Error::System("the device is never free".into()))
+    }
+
     /// The bytes of device memory that are not in use.
     pub fn available_memory(&self) -> Result<u64> {
         self.backend.available_memory()
+    }
+
+    /// See [`Backend::bind_texture`].
+    pub fn bind_texture(&self, plane: &Plane) -> Option<(u64, Keeper)> {
+        self.backend.bind_texture(plane)
     }
 
     /// The bytes of stack that each work-item is sure to have for recursion.

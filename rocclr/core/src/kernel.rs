@@ -1,6 +1,10 @@
 //! Kernels and their launches.
 
 mod cooperation;
+mod specialise;
+
+pub(crate) use specialise::Lowered;
+pub use specialise::Specialise;
 
 use crate::backend::{Function, Variant};
 use crate::printf::PrintfBuffer;
@@ -67,6 +71,7 @@ pub struct Launch {
     pub cooperative: bool,
     /// The memory that it shares with launches on other devices, and its own part's address.
     pub(crate) team: Option<(Arc<Allocation>, Address)>,
+    pub(crate) _polling: Option<Arc<()>>,
 }
 
 /// The partial groups of a launch.
@@ -117,6 +122,7 @@ impl Kernel {
             None => self
                 .program
                 .function(self.index, device, Variant::default())?
+                .plain
                 .limits(),
         };
         limits.max_group_size = limits
@@ -214,8 +220,10 @@ impl Kernel {
         let edges = partial.then(|| code(None)).transpose()?;
         let function = match edges {
             // A GPU gains little from knowing the size of only some groups.
-            Some(edges) if device.info().kind != DeviceKind::Cpu || groups == Some(1) => edges,
-            _ => code(device.backend.variant(&grid).group)?,
+            Some(edges) if device.info().kind != DeviceKind::Cpu || groups == Some(1) => {
+                &edges.plain
+            }
+            _ => code(device.backend.variant(&grid).group)?.choose(self, device, &grid, args)?,
         };
         let most = function.limits().max_group_size;
         if items > most {
@@ -228,9 +236,9 @@ impl Kernel {
             kernel: self.clone(),
             function: function.clone(),
             grid,
-            edges: edges.map(|function| Edges {
+            edges: edges.map(|code| Edges {
                 last_group,
-                function: function.clone(),
+                function: code.plain.clone(),
             }),
             args: SmallVec::from_slice(args),
             dynamic_local_size: dynamic_local_size as u32,
@@ -239,6 +247,7 @@ impl Kernel {
             heap: kernel.allocates.then(|| device.heap()).transpose()?,
             cooperative: false,
             team: None,
+            _polling: kernel.polls.then(|| device.admit_polling()).flatten(),
         })
     }
 }

@@ -23,7 +23,7 @@ mod partition;
 mod printf;
 mod program;
 mod queue;
-mod service;
+pub mod service;
 mod transfer;
 
 pub use buffer::{Access, Buffer, BufferUse, Place};
@@ -32,7 +32,7 @@ pub use device::{DEFAULT_STACK_SIZE, Device, DeviceInfo, DeviceKind, Unavailable
 pub use error::{Error, Result};
 pub use event::{Event, Stage, Status, Times};
 pub use graph::{BadEdges, Graph, Node, Replay, Step};
-pub use kernel::{Grid, Kernel, KernelLimits, Launch};
+pub use kernel::{Grid, Kernel, KernelLimits, Launch, Specialise};
 pub use memory::facilities::Protection;
 pub use memory::{ALIGNMENT, Address, Allocation, MemoryKind, PAGE, advice, shared};
 pub use partition::{Domain, Partition};

@@ -4,14 +4,16 @@ mod foreign;
 mod native;
 
 use crate::backend::{Function, Module, Role, Variant};
+use crate::kernel::{Lowered, Specialise};
 use crate::once_list::OnceList;
 use crate::{Address, Device, Error, Kernel, KernelInfo, ProgramInfo, Result, Source, compiler};
+use rocclr_format::facts::Facts;
 use rocclr_format::kernel::Sharing;
 use rocclr_format::protocol::{Output, Request};
 use rocclr_format::target::Unit;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A kernel gets at most this many specialised variants on a device, since each costs a compile.
 const MAX_VARIANTS: usize = 8;
@@ -30,9 +32,10 @@ pub struct Program {
     native: Option<native::Native>,
     /// Takes the place of the bitcode.
     foreign: Option<crate::cache::Code>,
+    specialise: OnceLock<Specialise>,
 }
 
-type Functions = OnceList<(usize, Variant), Arc<dyn Function>>;
+type Functions = OnceList<(usize, Variant), Lowered>;
 
 impl Program {
     /// Compiles OpenCL C. The program may still have undefined symbols.
@@ -80,7 +83,17 @@ impl Program {
             log,
             native: None,
             foreign: None,
+            specialise: OnceLock::new(),
         })
+    }
+
+    /// Overrides `CLR_SPECIALISE`, if no kernel has been launched yet.
+    pub fn set_specialise(&self, when: Specialise) {
+        self.specialise.get_or_init(|| when);
+    }
+
+    pub(crate) fn specialise(&self) -> Specialise {
+        *self.specialise.get_or_init(Specialise::from_environment)
     }
 
     pub fn bitcode(&self) -> &[u8] {
@@ -149,13 +162,14 @@ impl Program {
         index: usize,
         device: &Device,
         mut variant: Variant,
-    ) -> Result<&Arc<dyn Function>> {
+    ) -> Result<&Lowered> {
         let (kernel, functions) = (self.kernel_info(index), &self.functions[index]);
         if let Some(function) = functions.get(&(device.id(), variant)) {
             return Ok(function);
         }
         if let Some(function) = self.native_function(index, device, variant) {
-            return functions.get_or_try_add((device.id(), variant), || Ok(function));
+            return functions
+                .get_or_try_add((device.id(), variant), || Ok(Lowered::fixed(function)));
         }
         let shared = self.is_foreign() || device.target().shares(kernel);
         // The other kernels of the shared unit are lowered without it.
@@ -177,27 +191,47 @@ impl Program {
         }
         functions.get_or_try_add((device.id(), variant), || {
             if shared {
-                return self.shared_unit(device)?.clone().function(kernel);
+                let module = self.shared_unit(device)?.clone();
+                return module.function(kernel).map(Lowered::fixed);
             }
-            let mut variables = Vec::new();
-            if kernel.sharing == Sharing::Variables {
-                let unit = self.shared_unit(device)?;
-                for (index, variable) in self.info.variables.iter().enumerate() {
-                    variables.push(unit.variable(index, &variable.name)?);
-                }
-            }
-            let unit = Unit::Kernel {
-                name: kernel.name.clone(),
-                variant,
-            };
-            self.load(
-                device,
-                unit,
-                Role::Kernel {
-                    variables: &variables,
-                },
-            )?
-            .function(kernel)
+            let plain = self.lower(index, device, variant, None, false)?;
+            Ok(match self.native.is_some() {
+                // Such a program is to run without the compiler.
+                true => Lowered::fixed(plain),
+                false => Lowered::new(plain, kernel, variant),
+            })
         })
+    }
+
+    /// Lowers and loads a kernel that is not in the shared unit.
+    pub(crate) fn lower(
+        &self,
+        index: usize,
+        device: &Device,
+        variant: Variant,
+        facts: Option<Facts>,
+        in_background: bool,
+    ) -> Result<Arc<dyn Function>> {
+        let (kernel, mut variables) = (self.kernel_info(index), Vec::new());
+        if kernel.sharing == Sharing::Variables {
+            let unit = self.shared_unit(device)?;
+            for (index, variable) in self.info.variables.iter().enumerate() {
+                variables.push(unit.variable(index, &variable.name)?);
+            }
+        }
+        let name = kernel.name.clone();
+        let unit = Unit::Kernel {
+            name,
+            variant,
+            facts,
+        };
+        let role = Role::Kernel {
+            variables: &variables,
+        };
+        if !in_background {
+            return self.load(device, unit, role)?.function(kernel);
+        }
+        let code = compiler::lower(&self.bitcode, &self.digest, unit, device.target())?;
+        device.without_polling(|| device.backend.load(&code, role)?.function(kernel))
     }
 }

@@ -4,9 +4,10 @@ use crate::context::{Context, Current};
 use crate::driver::{ATTACH_GLOBAL, DeviceAttribute, Driver, HOST_PORTABLE_AND_MAPPED};
 use crate::module::Module;
 use crate::queue::Queue;
+use crate::staging::{self, Stage};
 use parking_lot::Mutex;
 use rocclr_core::backend::{self, Backend, DeviceQueue, Role, Target, Variant, Work};
-use rocclr_core::backend::{Migration, Peers, Sharing, VirtualMemory};
+use rocclr_core::backend::{Keeper, Migration, Peers, Plane, Sharing, VirtualMemory};
 use rocclr_core::cache::Code;
 use rocclr_core::{
     Address, DeviceInfo, Error, Grid, MemoryKind, Priority, Result, Tracking, Transfer,
@@ -26,6 +27,8 @@ pub struct Gpu {
     context: Mutex<Option<&'static Context>>,
     /// Idle queues for copies that belong to none.
     copiers: Mutex<Vec<Arc<Queue>>>,
+    /// Those that no copy is using.
+    pub stages: Mutex<Vec<Stage>>,
 }
 
 impl Gpu {
@@ -37,6 +40,7 @@ impl Gpu {
             target,
             context: Mutex::default(),
             copiers: Mutex::default(),
+            stages: Mutex::default(),
         }
     }
 
@@ -119,6 +123,10 @@ impl Backend for Gpu {
         self.info.coherent_managed_memory.then_some(self)
     }
 
+    fn bind_texture(&self, plane: &Plane) -> Option<(u64, Keeper)> {
+        crate::textures::bind(self, plane).ok()
+    }
+
     fn peers(&self) -> Option<&dyn Peers> {
         Some(self)
     }
@@ -127,17 +135,20 @@ impl Backend for Gpu {
         if transfer.extent.contains(&0) {
             return Ok(());
         }
+        // SAFETY: passed on from the caller.
+        if let Some(outcome) = unsafe { staging::copy(self, transfer) } {
+            return outcome;
+        }
         let idle = self.copiers.lock().pop();
         let queue = match idle {
             Some(queue) => queue,
             None => Queue::new(self.context()?, Priority::Normal)?,
         };
         // SAFETY: the caller's memory is valid until we return, by when the copy is complete.
-        queue.wait(unsafe { queue.submit(Work::Copy(transfer), Tracking::None) }?);
-        let mut reports = Vec::new();
-        queue.poll(&mut reports);
+        unsafe { queue.submit(Work::Copy(transfer), Tracking::None) }?;
+        let outcome = queue.finish();
         self.copiers.lock().push(queue);
-        reports.pop().map_or(Ok(()), |last| last.outcome.map(drop))
+        outcome
     }
 
     fn load(&self, code: &Code, _role: Role<'_>) -> Result<Arc<dyn backend::Module>> {

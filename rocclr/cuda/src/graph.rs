@@ -66,7 +66,7 @@ pub struct Executable {
     /// The driver lets one thread at a time use a graph.
     handle: Mutex<CuGraphExec>,
     /// Their modules stay loaded for as long as the driver's graph names them.
-    _functions: Vec<Arc<dyn Function>>,
+    functions: Vec<Arc<dyn Function>>,
 }
 
 impl Memo {
@@ -123,6 +123,18 @@ impl Executable {
         batch: &Batch,
         start: impl Fn(&Current, CuStream, Work) -> Result<()>,
     ) -> Result<Self> {
+        let mut made = Self::capture(gpu, |stream| add_nodes(gpu, stream, batch, start))?;
+        let function = |node: &Arc<Node>| match node.work() {
+            Work::Launch(launch) => Some(launch.function.clone()),
+            _ => None,
+        };
+        made.functions
+            .extend(batch.nodes.iter().filter_map(function));
+        Ok(made)
+    }
+
+    /// The graph of what `record` puts on a stream. The caller keeps its kernels loaded.
+    pub fn capture(gpu: &Current, record: impl FnOnce(CuStream) -> Result<()>) -> Result<Self> {
         let (begin, end) = (begin_capture(gpu)?, end_capture(gpu)?);
         let (instantiate, destroy) = (instantiate(gpu)?, destroy_graph(gpu)?);
         let (stream, mut graph) = (gpu.new_stream(Priority::Normal)?, 0);
@@ -131,7 +143,7 @@ impl Executable {
             let captured = gpu
                 .check(begin(stream, CAPTURE_MODE_RELAXED))
                 .and_then(|()| {
-                    let added = add_nodes(gpu, stream, batch, start);
+                    let added = record(stream);
                     added.and(gpu.check(end(stream, &mut graph)))
                 });
             let handle = captured.and_then(|()| gpu.get(|out| instantiate(out, graph, 0)));
@@ -141,14 +153,10 @@ impl Executable {
             (gpu.destroy_stream)(stream);
             handle?
         };
-        let function = |node: &Arc<Node>| match node.work() {
-            Work::Launch(launch) => Some(launch.function.clone()),
-            _ => None,
-        };
         Ok(Self {
             context: gpu.context,
             handle: Mutex::new(handle),
-            _functions: batch.nodes.iter().filter_map(function).collect(),
+            functions: Vec::new(),
         })
     }
 

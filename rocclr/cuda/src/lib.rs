@@ -16,8 +16,11 @@ mod notifier;
 mod patience;
 mod peers;
 mod queue;
+mod repetition;
 mod sharing;
+mod staging;
 mod status;
+mod textures;
 mod timing;
 mod virtual_memory;
 

@@ -6,10 +6,12 @@ use crate::driver::{
     optional_functions,
 };
 use crate::exit;
+use crate::queue::foreign;
 use crate::status::Status;
 use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
-use rocclr_format::nvptx::{self, Hidden};
+use rocclr_format::nvptx::{self, Header, Hidden};
 use smallvec::SmallVec;
+use std::any::Any;
 use std::ffi::{CStr, CString, c_char, c_uint, c_void};
 use std::sync::Arc;
 
@@ -70,8 +72,7 @@ pub fn assemble(gpu: &Current, ptx: &[u8]) -> Result<CuModule> {
 pub struct Module {
     context: &'static Context,
     handle: CuModule,
-    /// Dynamic shared memory that every launch needs for the module's own variables.
-    reserved_local_size: u32,
+    header: Header,
 }
 
 impl Module {
@@ -79,7 +80,7 @@ impl Module {
         Ok(Self {
             context,
             handle: assemble(&context.enter()?, ptx)?,
-            reserved_local_size: nvptx::reserved_local_size(ptx).unwrap_or(0),
+            header: Header::read(ptx),
         })
     }
 }
@@ -162,6 +163,11 @@ impl backend::Function for Function {
 }
 
 impl Function {
+    pub fn of(launch: &Launch) -> Result<&Self> {
+        let function: &dyn Any = &*launch.function;
+        function.downcast_ref().ok_or_else(foreign)
+    }
+
     /// `grid_barrier` is for a cooperative launch.
     ///
     /// # Safety
@@ -173,7 +179,7 @@ impl Function {
         launch: &Launch,
         grid_barrier: Address,
     ) -> Result<()> {
-        let shared_size = self.module.reserved_local_size + launch.dynamic_local_size;
+        let shared_size = self.module.header.reserved_local_size + launch.dynamic_local_size;
         if shared_size > self.max_shared_size {
             return Err(Error::OutOfResources(format!(
                 "{} needs {shared_size} bytes of dynamic local memory, and {} are left",
@@ -202,11 +208,16 @@ impl Function {
                         first_group: [x, y, z].map(|span| span.first),
                         whole_group: grid.group_size.map(|size| size as u16),
                         last_group: last_group.map(|size| size as u16),
-                        work_dim: grid.dimensions,
+                        work_dim: grid.dimensions as u16,
+                        zero: 0,
                     };
                     let dispatch = Dispatch {
                         function: self.handle,
-                        blocks: [x, y, z].map(|span| span.count),
+                        blocks: [
+                            x.count.div_ceil(self.module.header.groups_per_block),
+                            y.count,
+                            z.count,
+                        ],
                         threads: [x, y, z].map(|span| span.size),
                         shared_size,
                     };

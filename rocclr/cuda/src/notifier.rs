@@ -13,6 +13,9 @@ use std::time::Duration;
 /// How long the thread stays without work.
 const LINGER: Duration = Duration::from_secs(5);
 
+/// The time between two looks at held launches.
+const GUARD_NAP: Duration = Duration::from_micros(25);
+
 struct Inbox {
     queues: Vec<Arc<Queue>>,
     staffed: bool,
@@ -24,7 +27,7 @@ static INBOX: Mutex<Inbox> = Mutex::new(Inbox {
 });
 static ARRIVED: Condvar = Condvar::new();
 
-/// Calls [`Queue::deliver`] until it has nothing left.
+/// Calls [`Queue::guard`] and [`Queue::deliver`] until they have nothing left.
 pub fn watch(queue: Arc<Queue>) {
     let mut inbox = INBOX.lock();
     inbox.queues.push(queue);
@@ -47,16 +50,30 @@ fn serve() {
     while !exit::DRIVER.is_closed() {
         if !inbox.queues.is_empty() {
             watched.append(&mut inbox.queues);
+            watched.sort_by_key(Arc::as_ptr);
+            watched.dedup_by(|a, b| Arc::ptr_eq(a, b));
             patience = Patience::new();
         }
+        let (mut any_holds, mut any_awaits) = (false, false);
         MutexGuard::unlocked(&mut inbox, || {
-            watched.retain(|queue| queue.deliver(|| patience = Patience::new()));
+            watched.retain(|queue: &Arc<Queue>| {
+                let (holds, awaits) = (queue.guard(), queue.deliver(|| patience = Patience::new()));
+                (any_holds, any_awaits) = (any_holds | holds, any_awaits | awaits);
+                holds || awaits
+            });
         });
         if !inbox.queues.is_empty() {
             continue;
         }
         if !watched.is_empty() {
-            ARRIVED.wait_for(&mut inbox, patience.nap());
+            let naps = [
+                any_holds.then_some(GUARD_NAP),
+                any_awaits.then(|| patience.nap()),
+            ];
+            ARRIVED.wait_for(
+                &mut inbox,
+                naps.into_iter().flatten().min().unwrap_or_default(),
+            );
         } else if ARRIVED.wait_for(&mut inbox, LINGER).timed_out() && inbox.queues.is_empty() {
             break;
         }

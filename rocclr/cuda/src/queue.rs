@@ -7,13 +7,15 @@ use crate::event::{Event, Purpose};
 use crate::graph::Executable;
 use crate::module::Function;
 use crate::patience::Patience;
+use crate::repetition::{Fate, Repetition};
 use crate::timing::Stopwatch;
 use crate::{copy, fill, notifier};
 use parking_lot::Mutex;
 use rocclr_core::backend::{Batch, DeviceQueue, Report, Tick, Work};
-use rocclr_core::{Error, Priority, Result, Tracking};
+use rocclr_core::{Error, Launch, Priority, Result, Tracking};
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 /// A stream that never runs dry gets a mark after this many ticks, so that the core can retire them.
@@ -26,6 +28,10 @@ pub struct Queue {
     context: &'static Context,
     stream: CuStream,
     barrier: Barrier,
+    /// Locked before `progress`. The launches that it holds have the ticks after those submitted.
+    repetition: Mutex<Repetition>,
+    /// The notifier knows of this queue's held launches.
+    is_guarded: AtomicBool,
     progress: Mutex<Progress>,
 }
 
@@ -78,6 +84,10 @@ impl Progress {
     }
 }
 
+pub fn foreign() -> Error {
+    Error::System("the command belongs to another kind of device".into())
+}
+
 impl Queue {
     pub fn new(context: &'static Context, priority: Priority) -> Result<Arc<Self>> {
         let stream = context.enter()?.new_stream(priority)?;
@@ -86,8 +96,92 @@ impl Queue {
             context,
             stream,
             barrier: Barrier::default(),
+            repetition: Mutex::default(),
+            is_guarded: AtomicBool::new(false),
             progress: Mutex::default(),
         }))
+    }
+
+    /// Waits for all work, and gives its last failure. Only for a queue that the core does not have.
+    pub fn finish(&self) -> Result<()> {
+        let newest = self.progress.lock().submitted;
+        self.wait(newest);
+        let last = std::mem::take(&mut self.progress.lock().reports).pop();
+        last.map_or(Ok(()), |last| last.outcome.map(drop))
+    }
+
+    /// Makes ticks of the held launches, which `start` puts on the stream.
+    fn start_held(
+        &self,
+        repetition: &mut Repetition,
+        start: unsafe fn(&mut Repetition, &Current, CuStream) -> Result<()>,
+    ) {
+        let count = repetition.held() as Tick;
+        // SAFETY: their ticks are not complete, so their memory is valid.
+        let started =
+            (self.context.enter()).and_then(|gpu| unsafe { start(repetition, &gpu, self.stream) });
+        repetition.abandon();
+        let mut progress = self.progress.lock();
+        progress.submitted += count;
+        if let Err(error) = started {
+            progress.fail(&error);
+        }
+    }
+
+    fn release(&self, repetition: &mut Repetition) {
+        if repetition.held() > 0 {
+            self.start_held(repetition, Repetition::release);
+        }
+    }
+
+    /// Sees to it that the stream has every tick.
+    fn interrupt(&self) {
+        let mut repetition = self.repetition.lock();
+        repetition.interrupt();
+        self.release(&mut repetition);
+    }
+
+    /// Starts a launch that needs no event, now or with its round.
+    ///
+    /// # Safety
+    /// As for [`DeviceQueue::submit`].
+    unsafe fn launch(&self, launch: &Launch) -> Result<Tick> {
+        let mut repetition = self.repetition.lock();
+        let fate = repetition.offer(launch);
+        if fate == Fate::Left {
+            self.release(&mut repetition);
+            return self.tick(Tracking::None, true, |gpu| {
+                // SAFETY: passed on from the caller.
+                unsafe { self.start(gpu, self.stream, Work::Launch(launch)) }?;
+                repetition.note(gpu, launch);
+                Ok(())
+            });
+        }
+        let tick = self.progress.lock().submitted + repetition.held() as Tick;
+        if fate == Fate::Last {
+            self.start_held(&mut repetition, Repetition::replay);
+        } else if !self.is_guarded.swap(true, Relaxed)
+            && let Some(queue) = self.this.upgrade()
+        {
+            notifier::watch(queue);
+        }
+        Ok(tick)
+    }
+
+    /// Releases the held launches if no more are coming, and returns whether to look again.
+    pub fn guard(&self) -> bool {
+        if !self.is_guarded.load(Relaxed) {
+            return false;
+        }
+        let Some(mut repetition) = self.repetition.try_lock() else {
+            return true;
+        };
+        let is_stale = repetition.is_stale();
+        if is_stale {
+            self.release(&mut repetition);
+            self.is_guarded.store(false, Relaxed);
+        }
+        !is_stale
     }
 
     /// Runs `step` unless `tick` is complete, and returns whether it is afterwards.
@@ -162,6 +256,7 @@ impl Queue {
 
     /// Holds later work on `stream` until `tick` of this queue is complete.
     fn hold(&self, gpu: &Current, tick: Tick, stream: CuStream) -> Result<()> {
+        self.interrupt();
         let mut progress = self.progress.lock();
         if progress.completed >= tick {
             return Ok(());
@@ -195,11 +290,9 @@ impl Queue {
     /// # Safety
     /// As for [`DeviceQueue::submit`].
     unsafe fn start(&self, gpu: &Current, stream: CuStream, work: Work<'_>) -> Result<()> {
-        let foreign = || Error::System("the command belongs to another kind of device".into());
         match work {
             Work::Launch(launch) => {
-                let function: &dyn Any = &*launch.function;
-                let function: &Function = function.downcast_ref().ok_or_else(foreign)?;
+                let function = Function::of(launch)?;
                 let barrier = match launch.cooperative {
                     true => self.barrier.address(gpu, stream)?,
                     false => 0,
@@ -263,6 +356,11 @@ impl Queue {
 
 impl DeviceQueue for Queue {
     unsafe fn submit(&self, work: Work<'_>, tracking: Tracking) -> Result<Tick> {
+        if let (Work::Launch(launch), Tracking::None) = (work, tracking) {
+            // SAFETY: passed on from the caller.
+            return unsafe { self.launch(launch) };
+        }
+        self.interrupt();
         // SAFETY: passed on from the caller.
         let start = |gpu: &Current| unsafe { self.start(gpu, self.stream, work) };
         self.tick(tracking, !matches!(work, Work::Marker), start)
@@ -273,6 +371,7 @@ impl DeviceQueue for Queue {
             // SAFETY: the stream is being captured, so nothing runs.
             unsafe { self.start(gpu, stream, work) }
         })?;
+        self.interrupt();
         // SAFETY: passed on from the caller.
         let start = |gpu: &Current| unsafe { graph.start(gpu, self.stream) };
         Some(self.tick(tracking, true, start))
@@ -290,6 +389,7 @@ impl DeviceQueue for Queue {
     }
 
     fn wait(&self, tick: Tick) {
+        self.interrupt();
         let patience = Patience::new();
         while !self.has_reached(tick) {
             // A failure to sleep shows again at the next look.
@@ -300,6 +400,7 @@ impl DeviceQueue for Queue {
     }
 
     fn notify(&self, tick: Tick, done: Notice) {
+        self.interrupt();
         let mut progress = self.progress.lock();
         let complete = self.pursue(&mut progress, tick, |gpu, progress| {
             self.refresh(gpu, progress, tick)?;

@@ -47,6 +47,10 @@ pub struct KernelInfo {
     pub allows_partial_groups: bool,
     /// Subnormal numbers of every type may be treated as zero.
     pub may_flush: bool,
+    /// Its arithmetic gives the same results however it is optimised: it has no fast maths.
+    pub is_strict: bool,
+    /// The set of parameters that are integers.
+    pub integers: u64,
     /// From `__launch_bounds__`.
     pub max_group_size: Option<u32>,
     /// Bytes of local memory that the kernel declares itself.

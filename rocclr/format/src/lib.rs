@@ -4,6 +4,7 @@
 
 pub mod amdgpu;
 pub mod cpu;
+pub mod facts;
 pub mod kernel;
 pub mod layout;
 pub mod nvptx;

@@ -2,7 +2,7 @@
 //!
 //! A kernel has one PTX parameter for each of its own that is not empty, and then [`Hidden`].
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 /// The oldest GPU generation with the memory model and thread scheduling that kernels rely on.
 pub const OLDEST_SM: u32 = 70;
@@ -27,22 +27,49 @@ pub struct Hidden {
     /// The size of a whole group, and of the last in each dimension.
     pub whole_group: [u16; 3],
     pub last_group: [u16; 3],
-    pub work_dim: u32,
+    pub work_dim: u16,
+    /// What no assembler can know to be zero.
+    pub zero: u16,
 }
 
-const RESERVED_LOCAL: &str = "// reserved dynamic shared memory: ";
-
-/// The first line of a module whose own local variables take the first `size` bytes of dynamic
-/// shared memory, because they are more than PTX can declare.
-pub fn header(size: u32) -> String {
-    format!("{RESERVED_LOCAL}{size}\n")
+/// What the first line of a module says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Header {
+    /// The bytes at the start of dynamic shared memory that the module's own local variables take,
+    /// because they are more than PTX can declare.
+    pub reserved_local_size: u32,
+    /// How many neighbouring groups along x each block runs.
+    pub groups_per_block: u32,
 }
 
-/// The size given to [`header`].
-pub fn reserved_local_size(ptx: &[u8]) -> Option<u32> {
-    let line = ptx.split(|&byte| byte == b'\n').next()?;
-    let size = line.strip_prefix(RESERVED_LOCAL.as_bytes())?;
-    str::from_utf8(size).ok()?.parse().ok()
+const HEADER: &str = "// reserved dynamic shared memory, groups for each block: ";
+
+impl Header {
+    pub fn read(ptx: &[u8]) -> Self {
+        let numbers = || {
+            let line = ptx
+                .strip_prefix(HEADER.as_bytes())?
+                .split(|&byte| byte == b'\n')
+                .next()?;
+            let (size, groups) = str::from_utf8(line).ok()?.split_once(' ')?;
+            Some((size.parse().ok()?, groups.parse().ok()?))
+        };
+        let (reserved_local_size, groups_per_block) = numbers().unwrap_or((0, 1));
+        Self {
+            reserved_local_size,
+            groups_per_block,
+        }
+    }
+}
+
+impl fmt::Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(
+            f,
+            "{HEADER}{} {}",
+            self.reserved_local_size, self.groups_per_block
+        )
+    }
 }
 
 /// The name in PTX of a kernel or variable. It stays the same where it can, for profilers.
@@ -83,8 +110,14 @@ mod tests {
 
     #[test]
     fn the_header_is_read_back() {
-        let ptx = header(65536) + ".version 8.0\n";
-        assert_eq!(reserved_local_size(ptx.as_bytes()), Some(65536));
-        assert_eq!(reserved_local_size(b".version 8.0\n"), None);
+        let header = Header {
+            reserved_local_size: 65536,
+            groups_per_block: 4,
+        };
+        assert_eq!(
+            Header::read(format!("{header}.version 8.0").as_bytes()),
+            header
+        );
+        assert_eq!(Header::read(b".version 8.0").groups_per_block, 1);
     }
 }

@@ -1,6 +1,7 @@
 //! What portable code is lowered for.
 
 use crate::amdgpu::TargetId;
+use crate::facts::Facts;
 use crate::kernel::{KernelInfo, ParamKind, Sharing, WAVE_SIZE};
 use serde::{Deserialize, Serialize};
 
@@ -56,9 +57,22 @@ pub enum CpuPath {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     /// One kernel for which [`Target::shares`] is false.
-    Kernel { name: String, variant: Variant },
+    Kernel {
+        name: String,
+        variant: Variant,
+        facts: Option<Facts>,
+    },
     /// The program's variables and all other kernels.
     Shared,
+}
+
+impl Unit {
+    pub fn facts(&self) -> Option<&Facts> {
+        match self {
+            Self::Kernel { facts, .. } => facts.as_ref(),
+            Self::Shared => None,
+        }
+    }
 }
 
 /// What the code of a kernel may assume about its launches.

@@ -1,6 +1,7 @@
 //! What kernels know of images and samplers. `rocclr/builtins/image/descriptor.h` is the other side.
 
 use crate::texel::{ALPHA, Encoding, Texel};
+use rocclr_core::backend::{Channel, Keeper, Plane, Wrapping};
 use rocclr_core::{Address, Allocation, Device, MemoryKind, Result, Transfer};
 use std::sync::Arc;
 
@@ -35,18 +36,58 @@ pub struct Uploaded {
     /// What kernels are given: the descriptor's address, with a tag in the low byte.
     pub handle: u64,
     pub memory: Arc<Allocation>,
+    _unit: Option<Keeper>,
 }
+
+/// The tag of a texture that the hardware filters. Its format's tag is in the descriptor.
+const HARDWARE_TAG: u64 = 7;
 
 impl Descriptor {
     pub fn upload(&self, device: &'static Device) -> Result<Uploaded> {
-        let bytes = self.bytes();
+        let unit = self.plane().and_then(|plane| device.bind_texture(&plane));
+        let bytes = self.bytes(unit.as_ref().map_or(0, |unit| unit.0));
         let memory = Allocation::new(device, bytes.len(), MemoryKind::Device)?;
         let (from, to) = (bytes.as_ptr() as Address, memory.address());
         // SAFETY: both sides hold that many bytes.
         unsafe { device.copy(&Transfer::linear(from, to, bytes.len(), true)) }?;
         Ok(Uploaded {
-            handle: to | self.tag(),
+            handle: to | unit.as_ref().map_or(self.tag(), |_| HARDWARE_TAG),
             memory,
+            _unit: unit.map(|unit| unit.1),
+        })
+    }
+
+    /// The texture, if it is of the kind that texture units can read from linear memory.
+    fn plane(&self) -> Option<Plane> {
+        let (Some(texture), [level]) = (&self.texture, &self.levels[..]) else {
+            return None;
+        };
+        let (sampling, [width, height, depth]) = (&texture.sampling, level.size);
+        let channel = match (self.texel.encoding, self.texel.width()) {
+            (Encoding::Unorm, 8) => Channel::Unorm8,
+            (Encoding::Unorm, 16) => Channel::Unorm16,
+            (Encoding::Snorm, 8) => Channel::Snorm8,
+            (Encoding::Snorm, 16) => Channel::Snorm16,
+            (Encoding::Half, _) => Channel::Half,
+            (Encoding::Float, _) => Channel::Float,
+            _ => return None,
+        };
+        // The hardware would round a border's colour to the texels' format.
+        let has_colour = texture.border != [0; 4] && !matches!(channel, Channel::Float);
+        (sampling.blends_texels && height > 1 && depth == 1 && !has_colour).then(|| Plane {
+            start: level.start,
+            size: [width, height],
+            pitch: level.steps[0],
+            channel,
+            channels: 8 * self.texel.size as u32 / self.texel.width(),
+            wrapping: [0, 1].map(|axis| match sampling.addressing[axis] {
+                Addressing::Unspecified | Addressing::Edge => Wrapping::Edge,
+                Addressing::Border => Wrapping::Border,
+                Addressing::Repeat => Wrapping::Repeat,
+                Addressing::Mirror => Wrapping::Mirror,
+            }),
+            normalized: sampling.normalized,
+            border: texture.border,
         })
     }
 
@@ -66,7 +107,7 @@ impl Descriptor {
         u64::from(texel.size.ilog2()) | conversion << 3 | flags
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    fn bytes(&self, unit: u64) -> Vec<u8> {
         let (texel, [order, data_type]) = (&self.texel, self.names);
         let each = |value: &dyn Fn(usize) -> u32| [0, 1, 2, 3].map(value);
         let real = |value: fn(f32) -> f32| each(&|it| value(texel.one(it) as f32).to_bits());
@@ -86,6 +127,7 @@ impl Descriptor {
             let sampler = [it.sampling.bits(), it.bias.to_bits().into()];
             [it.border, halves(sampler)]
         }));
+        rows.push(halves([unit, self.tag()]));
         for level in &self.levels {
             let [width, height, depth] = level.size.map(|size| size as u32);
             let [row, slice] = level.steps.map(|step| step as u64);

@@ -549,6 +549,6 @@ CASE(memory_stays_flat) {
     };
     // A leak of one small allocation in each round would be twice this.
     long before = in_use_after(1000);
-    EXPECT(in_use_after(50000) - before < 800000);
+    if (long growth = in_use_after(50000) - before; growth >= 800000) FAIL("%ld more bytes are in use\n", growth);
     EXPECT_EQ(*number, 3 * 51000);
 }

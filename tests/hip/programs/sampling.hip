@@ -52,6 +52,9 @@ template <typename Read> void check_modes(hipExtent extent, unsigned flags, int 
 CASE(each_axis_follows_its_address_mode_and_the_filter) {
     check_modes({4, 0, 0}, 0, 1, READER(tex1D<float>(t, p.x)));
     check_modes({5, 4, 0}, 0, 2, READER(tex2D<float>(t, p.x, p.y)));
+    // Rows of this size suit texture units.
+    check_modes({8, 4, 0}, 0, 2, READER(tex2D<float>(t, p.x, p.y)));
+    check_modes({8, 4, 0}, 0, 2, READER(tex2DLod<float4>(t, p.x, p.y, 1).x));
     check_modes({4, 3, 5}, 0, 3, READER(tex3D<float>(t, p.x, p.y, p.z)));
     check_modes({5, 0, 3}, hipArrayLayered, 1, READER(tex1DLayered<float>(t, p.x, p.w)));
     check_modes({4, 3, 3}, hipArrayLayered, 2, READER(tex2DLayered<float>(t, p.x, p.y, p.w)));
@@ -116,6 +119,18 @@ CASE(pitched_memory_is_gathered_from) {
     source.res.pitch2D = {memory.data + 1, hipCreateChannelDesc<int2>(), 3, 3, 5 * sizeof(int2)};
     auto seen = sampled<int4>(Texture(source).object, {{1, 1, 0, 0}, {1.4999f, 2, 1, 0}, {9, 0, 0, 0}}, READER(tex2Dgather<int4>(t, p.x, p.y, p.z)));
     EXPECT(seen[0] == make_int4(6, 7, 2, 1) && seen[1] == make_int4(-12, -13, -8, -7) && seen[2] == make_int4(3, 3, 3, 3));
+}
+
+CASE(a_filtered_texture_can_also_be_gathered_from) {
+    hipTextureDesc settings = {};
+    settings.filterMode = hipFilterModeLinear, settings.readMode = hipReadModeNormalizedFloat;
+    settings.addressMode[0] = settings.addressMode[1] = hipAddressModeClamp;
+    Texture texture(resource(array_of(counting<unsigned char>(128), {64, 2, 0})), settings);
+    float4 blend = sampled<float4>(texture.object, {{3, 1, 0, 0}}, READER(tex2D<float4>(t, p.x, p.y)))[0];
+    EXPECT_NEAR(blend.x, 34.5 / 255);
+    EXPECT(blend.y == 0 && blend.z == 0 && blend.w == 1);
+    float4 corners = sampled<float4>(texture.object, {{3, 1, 0, 0}}, READER(tex2Dgather<float4>(t, p.x, p.y, 0)))[0];
+    EXPECT(corners == make_float4(66 / 255.f, 67 / 255.f, 3 / 255.f, 2 / 255.f));
 }
 
 CASE(levels_are_chosen_blended_and_limited) {

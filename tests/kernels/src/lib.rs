@@ -7,7 +7,7 @@ mod generator;
 pub use generator::generate;
 
 use clr_test_contract::{Arg, Rig, compile, devices};
-use rocclr::{Device, DeviceKind, Grid, Kernel, Operation};
+use rocclr::{Device, DeviceKind, Grid, Kernel, Operation, Specialise};
 use rocclr_format::target::CpuPath;
 use std::sync::LazyLock;
 
@@ -63,7 +63,11 @@ impl Case {
         let prelude =
             std::fs::read_to_string(clr_test_support::source("tests/kernels/cases/prelude.h"))
                 .unwrap();
-        let kernel = compile(&(prelude + &self.text)).kernel("test").unwrap();
+        let [kernel, specialised] = [Specialise::Never, Specialise::Now].map(|when| {
+            let program = compile(&(prelude.clone() + &self.text));
+            program.set_specialise(when);
+            program.kernel("test").unwrap()
+        });
         let [oracle, vector, loops] = *PATHS;
         let uses_waves = ["ballot(", "shuffled("]
             .iter()
@@ -78,8 +82,15 @@ impl Case {
             .collect();
         let check = |grid: &Grid| {
             let expected = self.run(&kernel, oracle, grid);
-            for (label, device) in &others {
-                let actual = self.run(&kernel, device, grid);
+            let plain = others
+                .iter()
+                .map(|&(label, device)| (label.into(), device, &kernel));
+            let special = (others
+                .iter()
+                .filter(|other| other.0 != "loops" && *grid == grids[0]))
+            .map(|&(label, device)| (format!("{label}, specialised"), device, &specialised));
+            for (label, device, kernel) in plain.chain(special) {
+                let actual = self.run(kernel, device, grid);
                 if let Some(at) = (0..expected.len()).find(|&at| actual[at] != expected[at]) {
                     panic!(
                         "{}\n{} on {label}, {grid:?}: word {at} is {:#x}, not {:#x}",

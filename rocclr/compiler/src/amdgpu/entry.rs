@@ -3,7 +3,7 @@
 use super::{CONSTANT, export, inner_name};
 use crate::gpu::{self, readers};
 use crate::llvm::{Builder, Machine, Module, Opcode, Slot, Type, Value};
-use crate::portable::{Part, indirect_type};
+use crate::portable::{Part, indirect_type, specialise};
 use anyhow::{Context, Result};
 use llvm_sys::LLVMCallConv::LLVMAMDGPUKERNELCallConv;
 use rocclr_format::amdgpu::MAX_GROUP_SIZE;
@@ -18,14 +18,15 @@ pub fn build(part: &Part, dynamic: Value) -> Result<Vec<Value>> {
     let entry = |kernel: &KernelInfo| {
         let body = part.module.function(&inner_name(&kernel.name));
         let body = body.with_context(|| format!("there is no kernel {}", kernel.name))?;
-        let function = wrap(&part.module, body, kernel, dynamic);
+        let function = wrap(part, body, kernel, dynamic);
         bound(function, &part.unit, kernel);
         Ok(function)
     };
     part.kernels.iter().map(entry).collect()
 }
 
-fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
+fn wrap(part: &Part, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
+    let module = &part.module;
     gpu::make_body(body);
     let types = Vec::from_iter((kernel.args_size > 0).then(|| Type::ptr_in(CONSTANT)));
     let function = module.declare(&kernel.name, Type::void().function(&types));
@@ -70,8 +71,9 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
             _ => load(wanted.ty()),
         });
     }
-    b.call(body, &args);
+    let call = b.call(body, &args);
     b.ret(None);
+    specialise::mark(part, call);
     function
 }
 
@@ -82,7 +84,7 @@ fn bound(function: Value, unit: &Unit, kernel: &KernelInfo) {
         let product = size.into_iter().try_fold(1, u32::checked_mul);
         product.filter(|items| (1..=MAX_GROUP_SIZE).contains(items))
     };
-    let exact = gpu::group_size(unit, kernel).and_then(|size| Some((size, items(size)?)));
+    let exact = gpu::bounded_size(unit, kernel).and_then(|size| Some((size, items(size)?)));
     let range = match exact {
         Some((size, items)) => {
             let size = size.map(|length| Type::int(32).constant(length.into()));

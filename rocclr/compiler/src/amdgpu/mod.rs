@@ -44,9 +44,8 @@ const SUPPORT: support::Support = support::Support {
     },
 };
 
-/// Inlining comes first, so that address spaces are known when `O3` weighs unrolling.
-const OPTIMISE: &str =
-    "cgscc(inline,function(sroa,early-cse,simplifycfg)),function(infer-address-spaces),default<O3>";
+/// Address spaces come first, so that they are known when `O3` weighs unrolling.
+const OPTIMISE: &str = "function(infer-address-spaces),default<O3>";
 
 pub fn machine(id: &TargetId, wave_size: u32) -> Result<Machine> {
     ensure!(id.is_supported(), "there is no back end for {id}");
@@ -77,6 +76,7 @@ pub fn lower(part: Part, machine: &Machine, id: &TargetId, wave_size: u32) -> Re
     intrinsics::restore_spaces(module);
     hidden::supply(&part, id, wave_size);
     entry::inline(module, &entries, machine)?;
+    gpu::inline_and_specialise(&part, machine, |b, value| b.through_assembly(value, "=v,0"))?;
     machine.run(module, OPTIMISE)?;
 
     support::check(module, &SUPPORT)?;

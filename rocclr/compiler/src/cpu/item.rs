@@ -3,7 +3,7 @@
 
 use super::primitives::{Primitive, replace_calls};
 use crate::llvm::{Builder, Linkage, Module, Slot, Type, Value};
-use crate::portable::{self, LOCAL_SECTION, Part};
+use crate::portable::{self, LOCAL_SECTION, Part, specialise};
 use anyhow::{Context as _, Result, bail};
 use rocclr_format::cpu::{Context, Failure, Reading, SCRATCH_ALIGN};
 use rocclr_format::kernel::{KernelInfo, LOCAL_ALIGN, ParamKind, WAVE_SIZE};
@@ -27,7 +27,7 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
     let items = part
         .kernels
         .iter()
-        .map(|kernel| wrap(module, kernel))
+        .map(|kernel| wrap(part, kernel))
         .collect::<Result<_>>()?;
     for (index, variable) in part.variables.iter().enumerate() {
         let Some(variable) = module.variable(&variable.name) else {
@@ -63,7 +63,9 @@ pub fn build(part: &Part, group: Option<[u32; 3]>) -> Result<Vec<Value>> {
             Some(primitive) if primitive.is_constant() => _ = function.mark_pure(),
             // Unrolling a loop of barriers gains nothing, since each would still end a region.
             Some(Primitive::Barrier) => function.add_attribute(Slot::Function, "noduplicate", 0),
-            None if !function.is_intrinsic() => bail!("undefined function {name}"),
+            None if !function.is_intrinsic() && !name.starts_with(specialise::MARKER) => {
+                bail!("undefined function {name}")
+            }
             _ => {}
         }
     }
@@ -85,7 +87,8 @@ pub fn context_field(module: &Module, b: &Builder, ty: Type, offset: usize) -> V
     b.load_field(ty, Primitive::Context.call(module, b), offset)
 }
 
-fn wrap(module: &Module, kernel: &KernelInfo) -> Result<Value> {
+fn wrap(part: &Part, kernel: &KernelInfo) -> Result<Value> {
+    let module = &part.module;
     let function = module
         .function(&kernel.name)
         .context("the program has no such kernel")?;
@@ -123,8 +126,9 @@ fn wrap(module: &Module, kernel: &KernelInfo) -> Result<Value> {
             b.load_field(param.ty(), block, offset)
         });
     }
-    b.call(function, &args);
+    let call = b.call(function, &args);
     b.ret(None);
+    specialise::mark(part, call);
     Ok(item)
 }
 

@@ -50,7 +50,7 @@ pub fn lower(part: Part, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
     // The names of values only cost time, and would make equal kernels look different.
     llvm::keep_value_names(dump::is_on());
     let items = item::build(&part, group)?;
-    let whole = scalar::optimise(module, &items, machine)?;
+    let whole = scalar::optimise(&part, &items, machine)?;
     let static_local_size = item::place_local_memory(module);
     scalar::harden(module);
     let text = module.text();

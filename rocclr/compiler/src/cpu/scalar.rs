@@ -3,7 +3,8 @@
 use super::item::{FAIL, READ, WAIT};
 use super::primitives::{Primitive, is_thread_owned};
 use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Slot, Type, Value};
-use crate::portable::{LOCAL_SECTION, References};
+use crate::portable::specialise::{self, Traits};
+use crate::portable::{LOCAL_SECTION, Part, References};
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 
@@ -15,7 +16,7 @@ const FRAME_LIMIT: u64 = 2048;
 
 /// LLVM's usual pipeline less the passes that thread jumps, unswitch loops or widen counters. The
 /// first two keep lanes from joining again, and the last doubles the size of a vector.
-const SIMPLIFY: &str = "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+const SIMPLIFY: &str = "function(early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
     simplifycfg,reassociate,loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),\
     simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,sccp,\
     instcombine<no-verify-fixpoint>,memcpyopt,dse,sroa<modify-cfg>,loop-mssa(licm),adce,\
@@ -23,7 +24,8 @@ const SIMPLIFY: &str = "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,
 
 /// Returns whether each of `items` now calls only primitives and functions that are the same for
 /// every work-item and need little stack.
-pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<bool> {
+pub fn optimise(part: &Part, items: &[Value], machine: &Machine) -> Result<bool> {
+    let module = &part.module;
     let mut graph = CallGraph::default();
     let whole = items
         .iter()
@@ -60,7 +62,13 @@ pub fn optimise(module: &Module, items: &[Value], machine: &Machine) -> Result<b
     } else {
         "cgscc(inline)"
     };
-    machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),{inline},globaldce,{SIMPLIFY}"))?;
+    machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),{inline},globaldce,function(sroa<modify-cfg>)"))?;
+    let traits = Traits {
+        has_fma: &super::x86::has_fma,
+        has_read_only_cache: false,
+    };
+    specialise::settle(part, machine, traits)?;
+    machine.run(module, SIMPLIFY)?;
     // LLVM declines to inline a few kinds of function.
     Ok(whole
         && !module

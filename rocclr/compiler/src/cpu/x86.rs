@@ -1,6 +1,6 @@
 //! Everything in the CPU back end that is particular to x86-64.
 
-use crate::llvm::{Builder, Machine, Predicate, Value};
+use crate::llvm::{Builder, Machine, Predicate, Type, Value};
 use anyhow::Result;
 use std::sync::LazyLock;
 
@@ -19,6 +19,10 @@ pub fn machine() -> Result<Machine> {
         &HOST.0,
         &format!("{},+fast-gather", HOST.1),
     )
+}
+
+pub fn has_fma(ty: Type) -> bool {
+    has("fma") && matches!(ty.real_bits(), Some(32 | 64))
 }
 
 /// The 32-bit lanes in a vector register.

@@ -1,10 +1,14 @@
 //! What the back ends for GPUs have in common.
 
+mod approximations;
 mod maths;
 pub mod readers;
 pub mod support;
+pub mod switches;
 
-use crate::llvm::{Builder, Linkage, Module, Opcode, Slot, Type, Value, ffi};
+use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Slot, Type, Value, ffi};
+use crate::portable::Part;
+use crate::portable::specialise::{self, Traits};
 use anyhow::Result;
 use llvm_sys::LLVMCallConv::LLVMCCallConv;
 use llvm_sys::core::*;
@@ -104,4 +108,25 @@ pub fn add_variable(
         variable.set_linkage(Linkage::LLVMInternalLinkage);
     }
     variable
+}
+
+/// The size that registers are shared out for. Only facts may tell the code itself what it is.
+pub fn bounded_size(unit: &Unit, kernel: &KernelInfo) -> Option<[u32; 3]> {
+    group_size(unit, kernel).or(unit.facts().and_then(|facts| facts.group_size))
+}
+
+/// The step before `O3`, which starts by bounding the thread ids in entry points.
+pub fn inline_and_specialise(
+    part: &Part,
+    machine: &Machine,
+    conceal: impl Fn(&Builder, Value) -> Value,
+) -> Result<()> {
+    let inline = "cgscc(inline,function(sroa,early-cse,simplifycfg))";
+    machine.run(&part.module, inline)?;
+    approximations::protect(&part.module, conceal);
+    let traits = Traits {
+        has_fma: &|ty| ty.real_bits().is_some_and(|bits| bits <= 64),
+        has_read_only_cache: true,
+    };
+    specialise::settle(part, machine, traits)
 }

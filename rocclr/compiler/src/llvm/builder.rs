@@ -285,6 +285,19 @@ impl Builder {
         )
     }
 
+    /// Passes a value through empty assembly with these constraints.
+    pub fn through_assembly(&self, value: Value, constraints: &str) -> Value {
+        let (ty, dialect) = (
+            value.ty().function(&[value.ty()]),
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+        );
+        let (text, length) = (constraints.as_ptr().cast(), constraints.len());
+        let assembly = ffi!(LLVMGetInlineAsm(
+            ty.0, UNNAMED, 0, text, length, 0, 0, dialect, 0
+        ));
+        self.call_pointer(ty, Value(assembly), &[value])
+    }
+
     pub fn phi(&self, ty: Type, incoming: &[(Value, Block)]) -> Value {
         let phi = Value(ffi!(LLVMBuildPhi(self.0, ty.0, UNNAMED)));
         incoming

@@ -316,6 +316,18 @@ impl Value {
         self
     }
 
+    /// Whether what a call calls may write memory that the module can reach.
+    pub fn may_write(self) -> bool {
+        // Each kind of memory has two bits, the higher for writing. The second is out of reach.
+        const WRITES: u64 = 0xaaaa_aaa2;
+        let effects = self
+            .is_function()
+            .then(|| self.int_attribute(Slot::Function, "memory"));
+        effects
+            .flatten()
+            .is_none_or(|effects| effects & WRITES != 0)
+    }
+
     /// Whether a function neither reads nor writes memory.
     pub fn is_pure(self) -> bool {
         self.is_function() && self.int_attribute(Slot::Function, "memory") == Some(0)

@@ -82,6 +82,11 @@ pub fn set_options() {
         c"clr-compiler",
         // Unrolling is what turns a kernel's small private arrays into registers.
         c"-unroll-threshold-default=400",
+        // A GPU hides the latency of loads with those of later rounds.
+        c"-unroll-partial-threshold=250",
+        c"-unroll-max-count=16",
+        // A jump through a table is slow on a GPU.
+        c"-min-jump-table-entries=16",
         // Scheduling takes time that is quadratic in the memory accesses of a block, and the CPU
         // reorders instructions itself.
         c"-post-RA-scheduler=false",

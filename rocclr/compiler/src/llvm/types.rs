@@ -61,6 +61,18 @@ impl Type {
         self.kind() == Kind::LLVMVoidTypeKind
     }
 
+    /// The width of a floating-point type.
+    pub fn real_bits(self) -> Option<u32> {
+        use llvm_sys::LLVMTypeKind::*;
+        match ffi!(LLVMGetTypeKind(self.0)) {
+            LLVMHalfTypeKind | LLVMBFloatTypeKind => Some(16),
+            LLVMFloatTypeKind => Some(32),
+            LLVMDoubleTypeKind => Some(64),
+            LLVMX86_FP80TypeKind => Some(80),
+            _ => None,
+        }
+    }
+
     pub fn is_ptr(self) -> bool {
         self.kind() == Kind::LLVMPointerTypeKind
     }

@@ -48,6 +48,10 @@ impl Value {
         ffi!(LLVMIsUndef(self.0)) != 0
     }
 
+    pub fn is_constant_expression(self) -> bool {
+        !ffi!(LLVMIsAConstantExpr(self.0)).is_null()
+    }
+
     pub fn is_function(self) -> bool {
         !ffi!(LLVMIsAFunction(self.0)).is_null()
     }
@@ -216,8 +220,21 @@ impl Value {
             .then(|| Value(ffi!(LLVMGetCondition(self.0))))
     }
 
+    /// The values of a switch's cases, which lead to its successors after the first.
+    pub fn case_values(self) -> Vec<Value> {
+        let cases = 1..ffi!(LLVMGetNumSuccessors(self.0));
+        cases
+            .map(|index| Value(ffi!(LLVMGetSwitchCaseValue(self.0, index))))
+            .collect()
+    }
+
     pub fn predicate(self) -> Predicate {
         ffi!(LLVMGetICmpPredicate(self.0))
+    }
+
+    /// Whether this adds two unsigned numbers whose sum fits their type.
+    pub fn is_sum_without_carry(self) -> bool {
+        self.is_disjoint_or() || self.is(Opcode::LLVMAdd) && ffi!(LLVMGetNUW(self.0)) != 0
     }
 
     /// Whether it is an `or` whose operands have no bit in common.
@@ -228,6 +245,11 @@ impl Value {
     /// The type that a `getelementptr` indexes.
     pub fn indexed_type(self) -> Type {
         Type(ffi!(LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// Whether a `getelementptr` cannot give a lower address than it is given.
+    pub fn steps_forwards(self) -> bool {
+        ffi!(LLVMGEPGetNoWrapFlags(self.0)) & llvm_sys::LLVMGEPFlagNUW != 0
     }
 
     pub fn allocated_type(self) -> Type {
@@ -274,6 +296,19 @@ impl Value {
 
     pub fn is_atomic(self) -> bool {
         self.opcode().is_some() && ffi!(LLVMIsAtomic(self.0)) != 0
+    }
+
+    /// Whether it is a fence, or an atomic access that is more than relaxed.
+    pub fn is_ordered(self) -> bool {
+        let orders =
+            |ordering| ordering as u32 > LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic as u32;
+        match self.is(Opcode::LLVMAtomicCmpXchg) {
+            true => ffi!(
+                orders(LLVMGetCmpXchgSuccessOrdering(self.0))
+                    || orders(LLVMGetCmpXchgFailureOrdering(self.0))
+            ),
+            false => self.is_atomic() && orders(ffi!(LLVMGetOrdering(self.0))),
+        }
     }
 
     /// The operation of an `atomicrmw`.
@@ -328,6 +363,14 @@ impl Value {
         self
     }
 
+    /// None for what cannot have any.
+    pub fn math_flags(self) -> llvm_sys::LLVMFastMathFlags {
+        match self.opcode().is_some() && ffi!(LLVMCanValueUseFastMathFlags(self.0)) != 0 {
+            true => ffi!(LLVMGetFastMathFlags(self.0)),
+            false => 0,
+        }
+    }
+
     /// Takes over the fast-math flags of `original`, if both can have them.
     pub fn with_math_flags_of(self, original: Value) -> Self {
         if self.opcode().is_some()
@@ -361,6 +404,27 @@ impl Value {
             .map(|value| ffi!(LLVMValueAsMetadata(value.0)))
             .collect();
         self.with_node(kind, parts)
+    }
+
+    /// Attaches a list of alias scopes, which are numbered within one domain.
+    pub fn with_scopes(self, kind: &str, numbers: impl IntoIterator<Item = usize>) -> Self {
+        let text = |text: &str| {
+            ffi!(LLVMMDStringInContext2(
+                context(),
+                text.as_ptr().cast(),
+                text.len()
+            ))
+        };
+        let node = |parts: &mut [LLVMMetadataRef]| {
+            ffi!(LLVMMDNodeInContext2(
+                context(),
+                parts.as_mut_ptr(),
+                parts.len()
+            ))
+        };
+        let domain = node(&mut [text("arguments")]);
+        let scope = |number| node(&mut [text(&format!("argument {number}")), domain]);
+        self.with_node(kind, numbers.into_iter().map(scope).collect())
     }
 
     /// Says that a conditional branch nearly always goes to its first target.

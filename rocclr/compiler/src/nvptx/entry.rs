@@ -2,10 +2,11 @@
 
 use super::{GLOBAL, inner_name};
 use crate::gpu::{self, readers};
-use crate::llvm::{Builder, Machine, Module, Opcode, Slot, Type, Value};
-use crate::portable::{Part, indirect_type};
+use crate::llvm::{Builder, Machine, Opcode, Slot, Type, Value};
+use crate::portable::{Part, indirect_type, specialise};
 use anyhow::{Context, Result};
 use llvm_sys::LLVMCallConv;
+use rocclr_format::facts::{self, Facts};
 use rocclr_format::kernel::{KernelInfo, Param, ParamKind, Sharing};
 use rocclr_format::nvptx::{self, Hidden};
 
@@ -24,12 +25,15 @@ pub fn build(part: &Part, dynamic: Value, machine: &Machine) -> Result<Vec<Entry
     for kernel in &part.kernels {
         let body = part.module.function(&inner_name(&kernel.name));
         let body = body.with_context(|| format!("there is no kernel {}", kernel.name))?;
-        let function = wrap(&part.module, body, kernel, dynamic);
+        let function = wrap(part, body, kernel, dynamic);
         bound(
             function,
-            gpu::group_size(&part.unit, kernel),
+            gpu::bounded_size(&part.unit, kernel),
             kernel.max_group_size,
         );
+        if let Some(facts) = part.unit.facts() {
+            spend_registers(function, facts);
+        }
         entries.push(Entry {
             function,
             calls_pointers: kernel.sharing == Sharing::Code,
@@ -42,7 +46,9 @@ pub fn build(part: &Part, dynamic: Value, machine: &Machine) -> Result<Vec<Entry
     Ok(entries)
 }
 
-fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
+fn wrap(part: &Part, body: Value, kernel: &KernelInfo, dynamic: Value) -> Value {
+    let module = &part.module;
+    let aligned = part.unit.facts().map_or(0, |facts| facts.pointers.aligned);
     gpu::make_body(body);
     let passed = kernel.params.iter().filter(|param| param.size > 0);
     let types: Vec<_> = passed.map(param_type).chain([Type::ptr()]).collect();
@@ -66,6 +72,9 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
             args.push(wanted.ty().undef());
             continue;
         };
+        if facts::members(aligned).any(|member| member == index) {
+            function.add_attribute(Slot::Param(place), "align", facts::ALIGNMENT);
+        }
         args.push(match param.kind {
             ParamKind::Local => builder.offset(dynamic, given),
             ParamKind::Constant => {
@@ -102,8 +111,9 @@ fn wrap(module: &Module, body: Value, kernel: &KernelInfo, dynamic: Value) -> Va
             }
         });
     }
-    builder.call(body, &args);
+    let call = builder.call(body, &args);
     builder.ret(None);
+    specialise::mark(part, call);
     function
 }
 
@@ -126,6 +136,20 @@ fn pass_bytes(function: Value, index: usize, size: u64, align: u64) {
 fn promise_unchanged(function: Value, index: usize) {
     for name in ["noalias", "readonly"] {
         function.add_attribute(Slot::Param(index), name, 0);
+    }
+}
+
+/// Lets a launch that cannot fill the GPU have the registers that would otherwise lie idle.
+fn spend_registers(function: Value, facts: &Facts) {
+    /// About as many as a large GPU has. For another, this is only a poorer hint.
+    const MULTIPROCESSORS: u64 = 100;
+    let (Some(size), [Some(x), Some(y), Some(z)]) = (facts.group_size, facts.group_count) else {
+        return;
+    };
+    let product = |lengths: [u32; 3]| lengths.map(u64::from).iter().product::<u64>();
+    let resident = product([x, y, z]).div_ceil(MULTIPROCESSORS);
+    if resident <= 16 && resident * product(size) <= MAX_THREADS.into() {
+        function.add_string_attribute("nvvm.minctasm", &resident.to_string());
     }
 }
 

@@ -26,7 +26,8 @@ fn fields() -> Vec<(String, usize, u32)> {
         ("heap", offset_of!(Hidden, heap), 64),
         ("grid_barrier", offset_of!(Hidden, grid_barrier), 64),
         ("team_member", offset_of!(Hidden, team_member), 64),
-        ("work_dim", offset_of!(Hidden, work_dim), 32),
+        ("nvptx_zero", offset_of!(Hidden, zero), 16),
+        ("work_dim", offset_of!(Hidden, work_dim), 16),
     ];
     let mut fields = Vec::from(singles.map(|(name, at, bits)| (format!("__clr_{name}"), at, bits)));
     for (name, at, bits) in triples {
@@ -41,6 +42,14 @@ fn fields() -> Vec<(String, usize, u32)> {
     fields
 }
 
+/// The same real number, after an operation whose operand only the launch tells.
+pub fn conceal(module: &Module, b: &Builder, value: Value) -> Value {
+    let zero = module.declare("__clr_nvptx_zero", Type::int(32).function(&[]));
+    let bits = Type::int(8 * module.size_of(value.ty()) as u32);
+    let zero = b.resize(b.call(zero.mark_pure(), &[]), bits);
+    b.bitcast(b.or(b.bitcast(value, bits), zero), value.ty())
+}
+
 /// Replaces what a lone kernel's launches have in common by constants.
 pub fn specialise(part: &Part) {
     let (Unit::Kernel { variant, .. }, [kernel]) = (&part.unit, &part.kernels[..]) else {
@@ -51,6 +60,10 @@ pub fn specialise(part: &Part) {
             call.replace(call.ty().constant(value.into()));
         }
     };
+    // Such a grid is one launch of the hardware.
+    for axis in AXES.iter().filter(|_| part.unit.facts().is_some()) {
+        answer(format!("__clr_nvptx_first_group_{axis}"), 0);
+    }
     for (axis, size) in AXES.into_iter().zip(
         crate::gpu::group_size(&part.unit, kernel)
             .into_iter()

@@ -2,10 +2,12 @@
 //! [`rocclr_format::nvptx`] describes.
 
 mod atomics;
+mod coarsening;
 mod constants;
 mod convergence;
 mod entry;
 mod hidden;
+mod indices;
 mod local_memory;
 mod narrow_stores;
 mod null_pointers;
@@ -44,10 +46,11 @@ const SUPPORT: support::Support = support::Support {
     },
 };
 
-/// Inlining comes first because `O3` starts by bounding the thread ids in entry points. Address
-/// spaces come last: `instcombine` would carry the cast of a struct's copy over to the parameter.
-const OPTIMISE: &str =
-    "cgscc(inline,function(sroa,early-cse,simplifycfg)),default<O3>,function(infer-address-spaces)";
+/// Address spaces come last: `instcombine` would carry the cast of a struct's copy over to the parameter.
+const OPTIMISE: &str = "default<O3>,function(infer-address-spaces)";
+
+const UNROLL: &str = "function(loop-unroll<O3;no-partial;no-runtime>,simplifycfg,early-cse,\
+    instcombine<no-verify-fixpoint>)";
 
 pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let module = &part.module;
@@ -57,13 +60,24 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     let entries = entry::build(&part, dynamic, machine)?;
     hidden::specialise(&part);
     let uses_null = null_pointers::unify(module);
+    gpu::inline_and_specialise(&part, machine, |b, value| hidden::conceal(module, b, value))?;
     machine.run(module, OPTIMISE)?;
+    gpu::switches::flatten(module);
+    machine.run(module, "function(simplifycfg)")?;
     if uses_null {
         null_pointers::preserve(module);
     }
 
     // These see where each pointer leads and which functions are left.
     hidden::supply(module, &entries);
+    let coarsen = |facts| coarsening::apply(module, entries[0].function, facts);
+    let groups_per_block = part.unit.facts().map_or(1, coarsen);
+    if groups_per_block > 1 {
+        machine.run(module, UNROLL)?;
+    }
+    if part.unit.facts().is_some() {
+        indices::split(entries[0].function);
+    }
     support::check(module, &SUPPORT)?;
     convergence::restore(module, machine)?;
     atomics::lower(module)?;
@@ -74,7 +88,12 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
 
     dump::write(part.name(), "nvptx.ll", || module.text());
     let code = narrow_stores::protect(&String::from_utf8(machine.assembly(module)?)?);
-    let ptx = nvptx::header(reserved) + &code;
+    let ptx = nvptx::Header {
+        reserved_local_size: reserved,
+        groups_per_block,
+    }
+    .to_string()
+        + &code;
     dump::write(part.name(), "ptx", || &ptx);
     Ok(ptx.into())
 }

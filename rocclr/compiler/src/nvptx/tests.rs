@@ -4,7 +4,7 @@ use super::{SPACES, lower, machine};
 use crate::llvm::{self, Module};
 use crate::portable::{self, Part};
 use rocclr_format::kernel::Sharing;
-use rocclr_format::nvptx::reserved_local_size;
+use rocclr_format::nvptx::Header;
 use rocclr_format::target::{Unit, Variant};
 
 /// Lowers portable IR that needs no builtins.
@@ -193,6 +193,7 @@ fn hidden_arguments_reach_called_functions_through_shared_memory() {
     let specialised = try_lower(
         &program(""),
         Unit::Kernel {
+            facts: None,
             name: "k".into(),
             variant,
         },
@@ -212,7 +213,7 @@ fn a_call_through_a_pointer_reaches_no_local_variable_of_another_kernel() {
     let other = kernel(&store("b")).replace("@k", "@other");
     let program = kernel(&(store("a") + call)) + &other + &variable("a") + &variable("b");
     let ptx = try_lower(&program, Unit::Shared).unwrap();
-    assert_eq!(reserved_local_size(ptx.as_bytes()), Some(0));
+    assert_eq!(Header::read(ptx.as_bytes()).reserved_local_size, 0);
 }
 
 #[test]
@@ -239,9 +240,9 @@ fn large_local_variables_move_to_dynamic_shared_memory() {
     };
     let [small, large] =
         [1000, 60_000].map(|size| try_lower(&program(size), Unit::Shared).unwrap());
-    assert_eq!(reserved_local_size(small.as_bytes()), Some(0));
+    assert_eq!(Header::read(small.as_bytes()).reserved_local_size, 0);
     assert_holds(&small, &["$own[1000]"], &[]);
-    assert_eq!(reserved_local_size(large.as_bytes()), Some(60_032));
+    assert_eq!(Header::read(large.as_bytes()).reserved_local_size, 60_032);
     assert_holds(&large, &["[$$shared], 1", "[$$shared+60032], 2"], &["$own"]);
 }
 

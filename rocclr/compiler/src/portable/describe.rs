@@ -113,6 +113,7 @@ fn kernel(
             .is_none_or(|value| value == "false"),
         may_flush: super::subnormals::may_flush(function, references.reachable(function)),
         max_group_size: triple("max_work_group_size").map(|sizes: [u32; 3]| sizes.iter().product()),
+        is_strict: true,
         ..KernelInfo::default()
     };
     params(module, function, &mut kernel)
@@ -124,6 +125,7 @@ fn kernel(
         kernel.enqueues |= blocks::needs_log(global);
         let direct = references.direct(global);
         (loops, watches) = (loops | direct.loops, watches | direct.watches);
+        kernel.is_strict &= !direct.has_fast_maths;
         kernel.foreign_code = kernel.foreign_code.or_else(|| direct.foreign_code.clone());
         if direct.uses_code_address {
             kernel.sharing = Sharing::Code;
@@ -214,6 +216,10 @@ fn params(module: &Module, function: Value, kernel: &mut KernelInfo) -> Result<(
             (_, Some(LOCAL)) => ParamKind::Local,
             _ => ParamKind::Value,
         };
+        let is_integer = kind == ParamKind::Value && param.ty().bits().is_some_and(|n| n <= 64);
+        if is_integer && index < rocclr_format::facts::PARAMS {
+            kernel.integers |= 1 << index;
+        }
         kernel.params.push(Param {
             kind,
             offset: offset.try_into()?,

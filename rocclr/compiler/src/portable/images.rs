@@ -66,3 +66,19 @@ pub fn specialise(module: &Module, kernel: &KernelInfo, tags: ImageTags) {
         bits.set_operand(0, image);
     }
 }
+
+/// Answers the primitives for texture units, which only NVIDIA's GPUs are told of.
+pub fn supply_units(module: &Module, has_units: bool) {
+    for call in module.calls_to("__clr_has_texture_units") {
+        call.replace(call.ty().constant(has_units.into()));
+    }
+    for call in module.calls_to("__clr_filter_plane") {
+        let (b, ty) = (Builder::before(call), call.ty());
+        call.replace(if has_units {
+            let colour = b.intrinsic("llvm.nvvm.tex.unified.2d.v4f32.f32", &[], &call.arguments());
+            b.compose(ty, (0..4).map(|channel| b.extract(colour, channel)))
+        } else {
+            ty.undef()
+        });
+    }
+}

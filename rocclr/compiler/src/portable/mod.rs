@@ -1,14 +1,17 @@
 //! Portable bitcode: what it holds, and the steps of lowering that all devices share.
 
 mod amdgcn;
+mod apart;
 pub mod blocks;
 mod describe;
 pub mod foreign;
+mod fusion;
 mod images;
 mod printf;
 mod references;
 mod retarget;
 mod spaces;
+pub mod specialise;
 mod subnormals;
 mod variadic;
 
@@ -123,6 +126,7 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         foreign::fail_when_reached(&module)?;
     }
     builtins::link(&module, library)?;
+    images::supply_units(&module, matches!(target, Target::Nvptx { .. }));
     spaces::supply_group_scratch(&module, spaces);
     module.internalize(|name| kept.contains(name));
     for function in module
@@ -146,6 +150,9 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         call.replace(call.ty().constant(partial.into()));
     }
     weaken_restrict(&module);
+    if *unit != Unit::Shared {
+        specialise::mark_launch(&module);
+    }
     Ok(Part {
         module,
         unit: unit.clone(),

@@ -14,6 +14,7 @@ pub struct Direct {
     pub loops: bool,
     /// It reads memory in a way meant to see what others write meanwhile.
     pub watches: bool,
+    pub has_fast_maths: bool,
     pub foreign_code: Option<String>,
 }
 
@@ -70,6 +71,7 @@ impl References {
                 direct.watches = global.is_declaration() && global.name().contains("atom");
                 for instruction in global.instructions() {
                     direct.watches = direct.watches || watches(instruction);
+                    direct.has_fast_maths |= super::fusion::is_relaxed(instruction);
                     let mut operands = instruction.operands();
                     if let Some(callee) = instruction.callee() {
                         operands.pop();

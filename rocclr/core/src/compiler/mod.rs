@@ -72,6 +72,7 @@ pub fn lower_source(text: &str, kernel: &str, target: &Target) -> Result<Code> {
     };
     let bitcode = build(&Request::Compile(Cow::Owned(source)))?.code;
     let unit = Unit::Kernel {
+        facts: None,
         name: kernel.into(),
         variant: Default::default(),
     };

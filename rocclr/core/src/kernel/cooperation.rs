@@ -28,6 +28,7 @@ impl Launch {
                 .kernel
                 .program
                 .function(self.kernel.index, device, Variant::default())?
+                .plain
                 .clone();
         }
         self.cooperative = true;

@@ -1,6 +1,7 @@
 //! Memory at a fixed address.
 
 pub mod advice;
+pub(crate) mod extents;
 pub mod facilities;
 mod peers;
 pub mod shared;
@@ -48,7 +49,17 @@ impl Allocation {
             return Err(Error::OutOfMemory);
         }
         let address = device.backend.allocate(size.max(1), kind)?;
+        extents::add(address, Some(address + size as Address));
         Ok(Self::describe(device, address, size, kind, None))
+    }
+
+    /// Memory whose address the application is not told.
+    pub(crate) fn hidden(
+        device: &'static Device,
+        size: usize,
+        kind: MemoryKind,
+    ) -> Result<Arc<Self>> {
+        Self::new(device, size, kind).inspect(|memory| extents::add(memory.address, None))
     }
 
     /// Memory from elsewhere, which goes with `keeper`.
@@ -143,6 +154,7 @@ impl Drop for Allocation {
         if self.keeper.is_some() {
             return;
         }
+        extents::remove(self.address);
         // SAFETY: the values are those of `new`, and commands hold the allocations they use.
         unsafe {
             self.device

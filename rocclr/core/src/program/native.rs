@@ -83,6 +83,7 @@ fn general(kernel: &str) -> Unit {
     Unit::Kernel {
         name: kernel.into(),
         variant: Variant::default(),
+        facts: None,
     }
 }
 
@@ -189,7 +190,7 @@ impl Program {
             return None;
         }
         self.native_bytes(device, &general(&self.kernel_info(index).name))?;
-        let function = self.function(index, device, variant).ok()?;
+        let function = &self.function(index, device, variant).ok()?.plain;
         (items <= function.limits().max_group_size).then(|| function.clone())
     }
 }

@@ -214,11 +214,12 @@ fn a_replay_allocates_nothing_for_each_node() {
         let (count, total) = (count.unwrap(), rig.zeros::<u32>(1));
         let launch = |index| rig.launch(&count, line(1 + index % 4 / 3 * 4, 1), &[total.arg()]);
         let graph = chain(rig, (0..NODES).map(launch).map(node));
-        assert_eq!(replay(rig, &graph, &[]).wait(), Ok(()));
+        // A device may prepare something of its own at the second replay.
+        (0..2).for_each(|_| assert_eq!(replay(rig, &graph, &[]).wait(), Ok(())));
         let before = ALLOCATIONS.0.load(Relaxed);
         assert_eq!(replay(rig, &graph, &[]).wait(), Ok(()));
         let allocations = ALLOCATIONS.0.load(Relaxed) - before;
         assert!(allocations < 50, "{allocations}");
-        assert_eq!(total.read(), [4 * NODES]);
+        assert_eq!(total.read(), [6 * NODES]);
     });
 }

@@ -14,6 +14,7 @@ mod partitions;
 mod peers;
 mod process;
 mod rings;
+mod specialisation;
 mod timing;
 mod transfers;
 mod variables;

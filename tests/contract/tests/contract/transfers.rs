@@ -197,3 +197,25 @@ fn large_transfers_reach_their_end() {
         );
     });
 }
+
+#[test]
+fn large_pageable_copies_arrive_whole() {
+    on_each_device(|rig| {
+        let size = (17 << 20) + 5;
+        let there = rig.array(&vec![UNTOUCHED; size + 2]);
+        let (data, mut back) = (noise(size), vec![UNTOUCHED; size + 2]);
+        let ends = [
+            data.as_ptr() as Address,
+            there.address() + 1,
+            back.as_mut_ptr() as Address + 1,
+        ];
+        for pair in ends.windows(2) {
+            rig.send(Operation::Copy(Transfer::linear(
+                pair[0], pair[1], size, true,
+            )));
+        }
+        rig.finish();
+        assert!(back == [&[UNTOUCHED], &data[..], &[UNTOUCHED]].concat());
+        assert!(there.read() == back);
+    });
+}
