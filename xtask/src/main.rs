@@ -1,6 +1,7 @@
 //! Builds, tests and packages clr-rs.
 
 mod builtins;
+mod bundle;
 mod components;
 mod crates;
 mod dist;
@@ -110,6 +111,10 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
                 wrapper()?,
                 options.rest.iter().cloned(),
             )
+        }
+        Task::Bundle => {
+            set_up_and_build(Purpose::Build)?;
+            bundle::run(workspace, &options.outside)
         }
         Task::Dist => dist::run(workspace, options),
         Task::Install => {

@@ -19,6 +19,7 @@ Tasks:
   test [-- ARGS]      Set up, build and run the tests; ARGS go to `cargo test`
   bench [ARGS]        Set up, build and time kernels beside other runtimes (see `bench --help`)
   conformance ARGS    Build, then run a built Khronos test suite (see `conformance --help`)
+  bundle              Gather the GPU tests and benchmarks in target/bundle, for another host
   dist                Set up, build, write the packages to target/dist and run two examples
   install             Build, then copy the install tree to a prefix
   version [ACTION]    Show the versions, or: check, bump major|minor|patch, set KEY VALUE, sync
@@ -29,7 +30,7 @@ Options:
   --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
                       test, bench, conformance)
   --no-install        List missing system packages and stop, instead of installing them (test,
-                      bench, dist)
+                      bench, bundle, dist)
   --packaged          Build as for packages: reproducibly, with line tables (build, run, install)
   --packages          Make the packages and test those instead (test)
   --debs              Only make debs quickly and use them in a clean Debian root (test)
@@ -38,6 +39,7 @@ Options:
   --quick             Package what `build` makes, and compress it less (dist, test --packages)
   --sign KEY          Sign with this key of GnuPG (dist)
   --nixpkgs FLAKE     Use this nixpkgs instead of the locked one (dist)
+  --with DIR          Add a folder of programs that are already built (bundle)
   --prefix DIR        Default: /usr/local (install)
   --libdir DIR        Default: lib, below the prefix (install)
   --destdir DIR       Write below DIR instead of / (install)
@@ -51,6 +53,7 @@ pub enum Task {
     Test,
     Bench,
     Conformance,
+    Bundle,
     Dist,
     Install,
     Version,
@@ -70,6 +73,7 @@ pub struct Options {
     pub nixpkgs: Option<String>,
     /// How many emulated GPUs to use.
     pub emulator: Option<u8>,
+    pub outside: Vec<PathBuf>,
     pub prefix: PathBuf,
     pub libdir: PathBuf,
     pub destdir: PathBuf,
@@ -87,6 +91,7 @@ impl Options {
             "test" => Test,
             "bench" => Bench,
             "conformance" => Conformance,
+            "bundle" => Bundle,
             "dist" => Dist,
             "install" => Install,
             "version" => Version,
@@ -105,6 +110,7 @@ impl Options {
             key: None,
             nixpkgs: None,
             emulator: None,
+            outside: Vec::new(),
             prefix: "/usr/local".into(),
             libdir: "lib".into(),
             destdir: "/".into(),
@@ -116,7 +122,7 @@ impl Options {
                 (Build | Run | Test | Bench | Conformance, Long("keep-builtins")) => {
                     options.rebuild = Rebuild::OnSourceChange
                 }
-                (Test | Bench | Dist, Long("no-install")) => options.may_install = false,
+                (Test | Bench | Bundle | Dist, Long("no-install")) => options.may_install = false,
                 (Run | Test | Bench | Conformance, Long("emulator")) => {
                     let gpus = parser.value()?.parse()?;
                     ensure!(
@@ -136,6 +142,7 @@ impl Options {
                 (Test | Dist, Long("quick")) => options.quick = true,
                 (Dist, Long("sign")) => options.key = Some(parser.value()?.string()?),
                 (Dist, Long("nixpkgs")) => options.nixpkgs = Some(parser.value()?.string()?),
+                (Bundle, Long("with")) => options.outside.push(parser.value()?.into()),
                 (Install, Long("prefix")) => options.prefix = parser.value()?.into(),
                 (Install, Long("libdir")) => options.libdir = parser.value()?.into(),
                 (Install, Long("destdir")) => options.destdir = parser.value()?.into(),

@@ -1,23 +1,23 @@
-//! Times OpenCL kernels on clr-rs and its peers. `docs/performance.md` has the method.
+//! Times kernels on clr-rs and its peers. `docs/performance.md` has the method.
 
+mod api;
 mod cases;
 mod measure;
 mod options;
+mod outside;
 mod report;
 mod runtime;
 mod statistics;
 mod workload;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use measure::{Overheads, Session};
 use options::Options;
 use report::{Report, Row};
-
-/// The job of timing an empty kernel. Every other job is named after its case.
-const OVERHEADS: &str = "overheads";
+use runtime::Installed;
 
 fn main() -> ExitCode {
     let outcome = Options::parse().and_then(|options| match &options.job {
@@ -29,38 +29,36 @@ fn main() -> ExitCode {
 }
 
 fn compare(options: &Options) -> Result<()> {
-    let mut failures = Vec::new();
-    let (mut runtimes, mut overheads) = (Vec::new(), Vec::new());
+    let list = options
+        .outside
+        .as_deref()
+        .map(outside::List::read)
+        .transpose()?;
+    let scratch = clr_test_support::scratch();
+    let (mut runtimes, mut overheads, folder) = (Vec::new(), Vec::new(), scratch.path());
     for runtime in options.runtimes() {
         let name = runtime.name;
-        let started = runtime
-            .locate(options)
-            .and_then(|installed| Ok((installed.measure::<Overheads>(OVERHEADS)?, installed)));
-        match started {
-            Ok((measured, installed)) => {
+        let started = runtime.locate(options).and_then(|installed| {
+            if list.is_none() {
+                let measured = installed.start(folder)?;
                 println!("{name:<8}{}", measured.description);
-                runtimes.push(installed);
                 overheads.push(measured);
             }
+            Ok(installed)
+        });
+        match started {
+            Ok(installed) => runtimes.push(installed),
             Err(error) if runtime.is_peer() => println!("{name:<8}skipped: {error:#}"),
             Err(error) => return Err(error.context(format!("{name} does not run"))),
         }
     }
     ensure!(!runtimes.is_empty(), "no runtime is left to measure");
 
-    // Runtimes take turns on each kernel, so that a drift in the machine's speed meets them alike.
     let mut report = Report::begin(runtimes.iter().map(|it| it.runtime.name).collect());
-    for case in options.cases() {
-        let times = runtimes.iter().map(|installed| {
-            let (kernel, runtime) = (case.name, installed.runtime.name);
-            let times = installed.measure(kernel);
-            times
-                .map_err(|error| failures.push(format!("{kernel} on {runtime}: {error:#}")))
-                .ok()
-        });
-        let times = times.collect();
-        report.add(Row { case, times });
-    }
+    let failures = match &list {
+        Some(list) => time_programs(list, &runtimes, options, folder, &mut report),
+        None => time_cases(&runtimes, options, folder, &mut report),
+    };
     report.end(&overheads);
     ensure!(
         failures.is_empty(),
@@ -70,12 +68,77 @@ fn compare(options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// Runtimes take turns on each kernel, so that a drift in the machine's speed meets them alike.
+fn time_cases(
+    runtimes: &[Installed],
+    options: &Options,
+    folder: &Path,
+    report: &mut Report,
+) -> Vec<String> {
+    let mut failures = Vec::new();
+    for cases in Vec::from_iter(options.cases()).chunks(options.jobs) {
+        let row = |name| Vec::from_iter(runtimes.iter().map(|it| it.measure(name, folder)));
+        let rows = std::thread::scope(|scope| {
+            let threads = Vec::from_iter(cases.iter().map(|case| scope.spawn(|| row(case.name))));
+            Vec::from_iter(
+                threads
+                    .into_iter()
+                    .map(|it| it.join().expect("a child ends")),
+            )
+        });
+        for (case, times) in cases.iter().zip(rows) {
+            let times = times.into_iter().zip(runtimes).map(|(times, installed)| {
+                let place = format!("{} on {}", case.name, installed.runtime.name);
+                times
+                    .map_err(|error| failures.push(format!("{place}: {error:#}")))
+                    .ok()
+            });
+            report.add(Row {
+                name: case.name.into(),
+                classes: case.classes.iter().map(|&class| class.into()).collect(),
+                times: times.collect(),
+            });
+        }
+    }
+    failures
+}
+
+fn time_programs(
+    list: &outside::List,
+    runtimes: &[Installed],
+    options: &Options,
+    folder: &Path,
+    report: &mut Report,
+) -> Vec<String> {
+    let mut failures = Vec::new();
+    for (name, program) in list
+        .programs
+        .iter()
+        .filter(|it| options.wants_program(it.0))
+    {
+        let rows = list.measure(program, runtimes, folder);
+        let rows = rows.map_err(|error| failures.push(format!("{name}: {error:#}")));
+        for (kernel, times) in rows.unwrap_or_default() {
+            let classes = vec![name.clone()];
+            report.add(Row {
+                name: kernel,
+                classes,
+                times,
+            });
+        }
+    }
+    failures
+}
+
 fn work([runtime, job, answer]: &[String; 3], options: &Options) -> Result<()> {
     let runtime = options.runtimes().find(|known| known.name == runtime);
-    let session = Session::open(runtime.context("no such runtime")?.platform, options.gpu)?;
+    let runtime = runtime.context("no such runtime")?;
+    let folder = Path::new(answer).with_file_name("");
     let bytes = match options.cases().find(|case| case.name == job) {
-        Some(case) => postcard::to_stdvec(&session.kernel_times(case, options)?),
-        None => postcard::to_stdvec(&session.overheads()?),
+        Some(case) => postcard::to_stdvec(&measure::kernel_times(runtime, case, options, &folder)?),
+        None => postcard::to_stdvec(&measure::overheads(
+            &runtime.open(options)?.context("no such job")?,
+        )?),
     };
     Ok(std::fs::write(answer, bytes?)?)
 }

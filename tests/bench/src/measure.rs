@@ -1,204 +1,118 @@
-//! The child process: takes one measurement on one runtime, through the ICD loader.
+//! The child process: takes one measurement on one runtime.
 
-use std::ptr;
+use std::fs::File;
+use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result, anyhow};
-use opencl3::command_queue::CommandQueue;
-use opencl3::context::Context;
-use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
-use opencl3::kernel::Kernel;
-use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
-use opencl3::program::Program;
-use opencl3::types::CL_BLOCKING;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::api::opencl::Session;
+use crate::api::{Prepared, module};
 use crate::cases::Case;
 use crate::options::Options;
+use crate::runtime::{Interface, Runtime};
 use crate::statistics::median;
-use crate::workload::{Argument, Expected, Random};
+use crate::workload::{Expected, Random, Workload};
+
+/// On a GPU this many launches are timed together, so that the wait for them does not count.
+const GPU_BATCH: usize = 10;
 
 /// Times are in seconds.
 #[derive(Serialize, Deserialize)]
 pub struct KernelTimes {
     /// From source text to the end of the first launch, less the time of a later launch.
-    pub build: f64,
+    pub build: Option<f64>,
     pub launch: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Overheads {
     pub description: String,
-    pub launch_and_wait: f64,
-    pub back_to_back: f64,
+    /// Labels and seconds.
+    pub costs: Vec<(String, f64)>,
 }
 
-pub struct Session {
-    description: String,
-    queue: CommandQueue,
-    context: Context,
+fn time(kernel: &dyn Prepared, runs: usize, batch: usize) -> Result<f64> {
+    let once = |_| {
+        let start = Instant::now();
+        kernel.launch(batch).map(|()| start.elapsed().as_secs_f64())
+    };
+    let times = (0..runs).map(once).collect::<Result<Vec<_>>>()?;
+    Ok(median(&times) / batch as f64)
 }
 
-impl Session {
-    /// Insists on the platform's name, since not every loader honours `OCL_ICD_VENDORS`.
-    pub fn open(platform_name: &str, gpu: bool) -> Result<Self> {
-        let platforms = opencl3::platform::get_platforms().context("the loader has no platform")?;
-        let platform = platforms
-            .into_iter()
-            .find(|platform| {
-                platform
-                    .name()
-                    .is_ok_and(|name| name.contains(platform_name))
-            })
-            .with_context(|| format!("the loader has no platform called {platform_name}"))?;
-        let devices = platform.get_devices(if gpu {
-            CL_DEVICE_TYPE_GPU
-        } else {
-            CL_DEVICE_TYPE_CPU
-        })?;
-        let device = Device::new(*devices.first().context("the platform has no such device")?);
-        let context = Context::from_device(&device)?;
-        Ok(Self {
-            description: format!(
-                "{} {} on {}, {} compute units",
-                platform.name()?,
-                device.driver_version()?,
-                device.name()?.trim(),
-                device.max_compute_units()?,
-            ),
-            queue: CommandQueue::create_default(&context, 0)?,
-            context,
-        })
-    }
-
-    pub fn kernel_times(&self, case: &Case, options: &Options) -> Result<KernelTimes> {
-        let workload = (case.workload)(options.scale(), &mut Random::default());
-        let initial = workload.expected.initial();
-        let mut output = self.upload(&initial)?;
-        let upload = |argument: &Argument| match argument {
-            Argument::Buffer(words) => self.upload(words).map(Some),
-            _ => Ok(None),
-        };
-        let inputs = workload.arguments.iter().map(upload);
-        let inputs = inputs.collect::<Result<Vec<_>>>()?;
-
-        let start = Instant::now();
-        let kernel = self.build(case.source, case.name)?;
-        let mut buffers = inputs.iter().flatten().map(ClMem::get);
-        // SAFETY: each argument has the size of the kernel's parameter, and the buffers outlive
-        // every launch.
-        unsafe {
-            kernel.set_arg(0, &output.get())?;
-            for (index, argument) in (1..).zip(&workload.arguments) {
-                match argument {
-                    Argument::Buffer(_) => {
-                        kernel.set_arg(index, &buffers.next().context("a buffer")?)
-                    }
-                    Argument::Scalar(word) => kernel.set_arg(index, word),
-                    Argument::Local(words) => kernel.set_arg_local_buffer(index, 4 * words),
-                }?;
-            }
+/// `folder` has the run's modules, and its lock keeps other children off the device.
+pub fn kernel_times(
+    runtime: &Runtime,
+    case: &Case,
+    options: &Options,
+    folder: &Path,
+) -> Result<KernelTimes> {
+    let workload = (case.workload)(options.scale(), &mut Random::default());
+    let initial = workload.expected.initial();
+    let turn = File::open(folder)?;
+    turn.lock_shared()?;
+    let (session, mut start) = (runtime.open(options)?, None);
+    let mut kernel: Box<dyn Prepared> = match &session {
+        Some(session) => {
+            let buffers = session.upload(&workload, &initial)?;
+            start = Some(Instant::now());
+            Box::new(session.build(case.source, case.name, &workload, buffers)?)
         }
-        let launch = || self.time(&kernel, &workload.global, &workload.local, 1);
-        launch()?;
-        let first = start.elapsed().as_secs_f64();
-        self.check(&output, initial.len(), &workload.expected)?;
-
-        // The timed launches must produce the result anew. The first of them only warms up.
-        let mut times = Vec::new();
-        for run in 0..=options.runs {
-            if run == 0 || matches!(workload.expected, Expected::Counts(_)) {
-                self.write(&mut output, &initial)?;
-            }
-            times.push(launch()?);
+        None => {
+            let (is_hip, file) = (runtime.interface == Interface::Hip, runtime.module(folder));
+            Box::new(module::Launch::new(
+                is_hip, &file, case.name, &workload, &initial,
+            )?)
         }
-        self.check(&output, initial.len(), &workload.expected)?;
-        let launch = median(&times[1..]);
-        let build = (first - launch).max(0.0);
-        Ok(KernelTimes { build, launch })
-    }
+    };
+    kernel.launch(1)?;
+    let first = start.map(|start| start.elapsed().as_secs_f64());
+    let mut found = initial.clone();
+    let mut check = |kernel: &dyn Prepared| {
+        kernel.read(&mut found)?;
+        workload.expected.check(&found).context("wrong result")
+    };
+    check(&*kernel)?;
 
-    pub fn overheads(&self) -> Result<Overheads> {
-        let kernel = self.build("__kernel void empty(void) {}", "empty")?;
-        let per_launch = |batches, launches| {
-            let times = (0..batches).map(|_| self.time(&kernel, &[1], &[1], launches));
-            anyhow::Ok(median(&times.collect::<Result<Vec<_>>>()?) / launches as f64)
-        };
-        Ok(Overheads {
-            description: self.description.clone(),
-            launch_and_wait: per_launch(2001, 1)?,
-            back_to_back: per_launch(11, 1000)?,
-        })
+    let warming = Instant::now();
+    while warming.elapsed().as_secs_f64() < options.warm_up {
+        kernel.launch(1)?;
     }
+    turn.lock()?;
+    let launch = time(
+        &*kernel,
+        options.runs,
+        if options.gpu { GPU_BATCH } else { 1 },
+    )?;
+    turn.lock_shared()?;
+    kernel.write(&initial)?;
+    kernel.launch(1)?;
+    check(&*kernel)?;
+    // The process's end also keeps the device busy.
+    std::mem::forget(turn);
+    let build = first.map(|first| (first - launch).max(0.0));
+    Ok(KernelTimes { build, launch })
+}
 
-    fn build(&self, source: &str, name: &str) -> Result<Kernel> {
-        let program = Program::create_and_build_from_source(&self.context, source, "");
-        Ok(Kernel::create(&program.map_err(|log| anyhow!(log))?, name)?)
-    }
-
-    /// The wall-clock time to enqueue `launches` launches and wait for them.
-    fn time(
-        &self,
-        kernel: &Kernel,
-        global: &[usize],
-        local: &[usize],
-        launches: usize,
-    ) -> Result<f64> {
-        let local = if local.is_empty() {
-            ptr::null()
-        } else {
-            local.as_ptr()
-        };
-        let start = Instant::now();
-        for _ in 0..launches {
-            let (id, dimensions) = (kernel.get(), global.len() as u32);
-            // SAFETY: a workload has as many local sizes as global ones, or none, and buffers of
-            // the lengths that its kernel touches.
-            unsafe {
-                self.queue.enqueue_nd_range_kernel(
-                    id,
-                    dimensions,
-                    ptr::null(),
-                    global.as_ptr(),
-                    local,
-                    &[],
-                )
-            }?;
-        }
-        self.queue.finish()?;
-        Ok(start.elapsed().as_secs_f64())
-    }
-
-    fn upload(&self, words: &[u32]) -> Result<Buffer<u32>> {
-        // SAFETY: no host pointer is given.
-        let mut buffer = unsafe {
-            Buffer::create(
-                &self.context,
-                CL_MEM_READ_WRITE,
-                words.len(),
-                ptr::null_mut(),
-            )
-        }?;
-        self.write(&mut buffer, words)?;
-        Ok(buffer)
-    }
-
-    fn write(&self, buffer: &mut Buffer<u32>, words: &[u32]) -> Result<()> {
-        // SAFETY: the call blocks, so `words` is not used after it.
-        unsafe {
-            self.queue
-                .enqueue_write_buffer(buffer, CL_BLOCKING, 0, words, &[])
-        }?;
-        Ok(self.queue.finish()?)
-    }
-
-    fn check(&self, output: &Buffer<u32>, length: usize, expected: &Expected) -> Result<()> {
-        let mut words = vec![0; length];
-        // SAFETY: the call blocks, so `words` is not used after it.
-        unsafe {
-            self.queue
-                .enqueue_read_buffer(output, CL_BLOCKING, 0, &mut words, &[])
-        }?;
-        expected.check(&words).context("wrong result")
-    }
+pub fn overheads(session: &Session) -> Result<Overheads> {
+    let workload = Workload {
+        arguments: Vec::new(),
+        global: vec![1],
+        local: vec![1],
+        expected: Expected::Exact(Vec::new()),
+    };
+    let (source, buffers) = (
+        "__kernel void empty(__global int *out) {}",
+        session.upload(&workload, &[0])?,
+    );
+    let kernel = session.build(source, "empty", &workload, buffers)?;
+    Ok(Overheads {
+        description: session.description.clone(),
+        costs: vec![
+            ("launch and wait".into(), time(&kernel, 2001, 1)?),
+            ("launches back to back".into(), time(&kernel, 11, 1000)?),
+        ],
+    })
 }

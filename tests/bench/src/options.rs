@@ -17,11 +17,14 @@ Runs the kernels whose name contains a FILTER, or whose class is one; by default
 
 Options:
   --device cpu|gpu   The kind of device (default: cpu)
-  --runtime LIST     Only these, separated by commas: clr-rs, loops, pocl, intel, nvidia
+  --runtime LIST     Only these, separated by commas: clr-rs, loops, hip, pocl, intel, nvidia, cuda
   --pocl PATH        A peer's prefix or .icd file; the variables CLR_BENCH_POCL,
   --intel PATH       CLR_BENCH_INTEL and CLR_BENCH_NVIDIA mean the same
   --nvidia PATH
   --runs N           Timed launches of each kernel (default: 9)
+  --warm-up SECONDS  Launches before those (default: 0.75)
+  --jobs N           Kernels to prepare at a time; only one is timed at a time (default: 1)
+  --outside FILE     Time the programs in this list instead; a FILTER is then a part of a name
   --scale N          Multiplies the work, up to 32 (default: 1 on a CPU, 8 on a GPU)
   --no-install       Install no system package and no peer
 ";
@@ -33,9 +36,13 @@ const MAX_SCALE: usize = 32;
 pub struct Options {
     pub gpu: bool,
     pub runs: usize,
+    pub warm_up: f64,
+    pub jobs: usize,
+    pub outside: Option<PathBuf>,
     pub no_install: bool,
     pub peer_paths: HashMap<String, PathBuf>,
-    /// In a child process, what to measure: a runtime, a case's name and a file for the answer.
+    /// In a child process, what to measure: a runtime, a case's name and a file for the answer,
+    /// in the folder that the run's children share.
     pub job: Option<[String; 3]>,
     scale: Option<usize>,
     filters: Vec<String>,
@@ -46,6 +53,8 @@ impl Options {
     pub fn parse() -> Result<Self> {
         let mut options = Self {
             runs: 9,
+            warm_up: 0.75,
+            jobs: 1,
             ..Self::default()
         };
         let mut parser = lexopt::Parser::from_env();
@@ -69,6 +78,9 @@ impl Options {
                         .insert(peer.into(), parser.value()?.into());
                 }
                 Long("runs") => options.runs = parser.value()?.parse::<NonZeroUsize>()?.get(),
+                Long("warm-up") => options.warm_up = parser.value()?.parse()?,
+                Long("jobs") => options.jobs = parser.value()?.parse::<NonZeroUsize>()?.get(),
+                Long("outside") => options.outside = Some(parser.value()?.into()),
                 Long("scale") => options.scale = Some(parser.value()?.parse()?),
                 Long("no-install") => options.no_install = true,
                 Long("job") => {
@@ -89,7 +101,7 @@ impl Options {
             scales.contains(&self.scale()),
             "--scale takes 1 to {MAX_SCALE}"
         );
-        for filter in &self.filters {
+        for filter in self.filters.iter().filter(|_| self.outside.is_none()) {
             let known = CASES.iter().any(|case| selects(filter, case));
             ensure!(known, "no kernel or class matches `{filter}`");
         }
@@ -113,6 +125,10 @@ impl Options {
         CASES
             .iter()
             .filter(move |case| filters.is_empty() || selected(case))
+    }
+
+    pub fn wants_program(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
     }
 
     pub fn runtimes(&self) -> impl Iterator<Item = &'static Runtime> {

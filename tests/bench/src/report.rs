@@ -1,23 +1,38 @@
 //! Prints the tables.
 
-use crate::cases::Case;
+use std::collections::BTreeSet;
+
 use crate::measure::{KernelTimes, Overheads};
-use crate::runtime::{LOOPS, OURS};
+use crate::runtime::RATIOS;
 use crate::statistics::{geometric_mean, median};
 
-/// One kernel's times on each runtime; `None` where it failed.
+/// One kernel's times on each runtime; `None` where it failed or has no version.
 pub struct Row {
-    pub case: &'static Case,
+    pub name: String,
+    pub classes: Vec<String>,
     pub times: Vec<Option<KernelTimes>>,
 }
 
-/// A column that divides one runtime's time by another's.
-#[derive(Clone, Copy)]
-struct Ratio(usize, usize);
+impl Row {
+    fn seconds(&self) -> Vec<Option<f64>> {
+        self.times
+            .iter()
+            .map(|it| Some(it.as_ref()?.launch))
+            .collect()
+    }
+}
+
+/// A column that divides one runtime's time by the least of some others'.
+struct Ratio {
+    name: String,
+    above: usize,
+    below: Vec<usize>,
+}
 
 impl Ratio {
-    fn of(self, row: &Row) -> Option<f64> {
-        Some(row.times[self.0].as_ref()?.launch / row.times[self.1].as_ref()?.launch)
+    fn of(&self, times: &[Option<f64>]) -> Option<f64> {
+        let below = self.below.iter().filter_map(|&column| times[column]);
+        Some(times[self.above]? / below.reduce(f64::min)?)
     }
 }
 
@@ -32,38 +47,59 @@ pub struct Report {
 impl Report {
     /// Prints the head of the table of kernels.
     pub fn begin(runtimes: Vec<&'static str>) -> Self {
-        let mut ratios = Vec::new();
-        if let Some(ours) = runtimes.iter().position(|&name| name == OURS) {
-            let others = (0..runtimes.len()).filter(|&other| other != ours);
-            ratios.extend(others.map(|other| match runtimes[other] {
-                LOOPS => Ratio(other, ours),
-                _ => Ratio(ours, other),
-            }));
-        }
-        println!("\nMedian time of a launch in ms, and ratios of times");
-        let names = runtimes.iter().map(|name| name.to_string());
-        let ratio_names = ratios
+        let column = |name: &str| runtimes.iter().position(|&it| it == name);
+        let ratio = |[above, below]: [&str; 2]| {
+            let name = format!("{above}/{below}");
+            Some(Ratio {
+                name,
+                above: column(above)?,
+                below: vec![column(below)?],
+            })
+        };
+        let mut ratios: Vec<_> = RATIOS.into_iter().filter_map(ratio).collect();
+        let ours = ratios
             .iter()
-            .map(|ratio| format!("{}/{}", runtimes[ratio.0], runtimes[ratio.1]));
-        line("kernel", "classes", names.chain(ratio_names));
-        Self {
+            .filter(|it| Some(it.above) == column("clr-rs"));
+        let peers: Vec<_> = ours.map(|it| it.below[0]).collect();
+        if let (Some(above), 2..) = (column("clr-rs"), peers.len()) {
+            ratios.push(Ratio {
+                name: "clr-rs/best".into(),
+                above,
+                below: peers,
+            });
+        }
+        let report = Self {
             runtimes,
             ratios,
             rows: Vec::new(),
-        }
+        };
+        report.head("Kernel, in ms");
+        report
+    }
+
+    fn head(&self, title: &str) {
+        let names = self.runtimes.iter().map(|name| name.to_string());
+        println!();
+        line(
+            title,
+            "",
+            names.chain(self.ratios.iter().map(|it| it.name.clone())),
+        );
+    }
+
+    fn print(&self, name: &str, note: &str, seconds: &[Option<f64>], unit: f64) {
+        let times = seconds
+            .iter()
+            .map(|time| number(time.map(|time| time / unit)));
+        line(
+            name,
+            note,
+            times.chain(self.ratios.iter().map(|it| number(it.of(seconds)))),
+        );
     }
 
     pub fn add(&mut self, row: Row) {
-        let times = row.times.iter().map(|times| match times {
-            Some(times) => format!("{:.3}", times.launch * 1e3),
-            None => "FAILED".into(),
-        });
-        let ratios = self.ratios.iter().map(|ratio| number(ratio.of(&row)));
-        line(
-            row.case.name,
-            &row.case.classes.join(" "),
-            times.chain(ratios),
-        );
+        self.print(&row.name, &row.classes.join(" "), &row.seconds(), 1e-3);
         self.rows.push(row);
     }
 
@@ -72,62 +108,62 @@ impl Report {
         if !self.ratios.is_empty() {
             println!();
             self.summarise("median", median, None);
+            self.summarise("worst", |all| all.iter().copied().fold(0.0, f64::max), None);
             self.summarise("geometric mean", geometric_mean, None);
-            let classes = self.rows.iter().flat_map(|row| row.case.classes);
-            for class in classes.collect::<std::collections::BTreeSet<_>>() {
+            for class in BTreeSet::from_iter(self.rows.iter().flat_map(|row| &row.classes)) {
                 self.summarise("geometric mean", geometric_mean, Some(class));
             }
         }
-        println!();
-        line(
-            "Overheads",
-            "",
-            self.runtimes.iter().map(|name| name.to_string()),
-        );
-        let builds = (0..self.runtimes.len()).map(|runtime| {
-            let times = self
-                .rows
-                .iter()
-                .filter_map(|row| row.times[runtime].as_ref());
-            summary(median, times.map(|times| times.build * 1e3))
-        });
-        line("cold build", "ms, median kernel", builds);
-        let micros = |time: fn(&Overheads) -> f64| {
-            overheads.iter().map(move |it| number(Some(time(it) * 1e6)))
+        let Some(longest) = overheads.iter().max_by_key(|it| it.costs.len()) else {
+            return;
         };
-        line(
-            "empty launch",
-            "us, with a wait",
-            micros(|it| it.launch_and_wait),
+        self.head("Overhead, in us");
+        let builds = (0..self.runtimes.len()).map(|runtime| {
+            summary(
+                median,
+                self.rows
+                    .iter()
+                    .filter_map(|row| row.times[runtime].as_ref()?.build),
+            )
+        });
+        self.print(
+            "cold build, median kernel",
+            "",
+            &Vec::from_iter(builds),
+            1e-6,
         );
-        line(
-            "empty launch",
-            "us, back to back",
-            micros(|it| it.back_to_back),
-        );
+        for (label, _) in &longest.costs {
+            let cost = |all: &Overheads| Some(all.costs.iter().find(|it| it.0 == *label)?.1);
+            self.print(label, "", &Vec::from_iter(overheads.iter().map(cost)), 1e-6);
+        }
     }
 
-    fn summarise(&self, label: &str, how: Summary, class: Option<&str>) {
-        let in_class = |row: &&Row| class.is_none_or(|class| row.case.classes.contains(&class));
+    fn summarise(&self, label: &str, how: Summary, class: Option<&String>) {
+        let in_class = |row: &&Row| class.is_none_or(|class| row.classes.contains(class));
         let cells = self.ratios.iter().map(|ratio| {
             let rows = self.rows.iter().filter(in_class);
-            summary(how, rows.filter_map(|row| ratio.of(row)))
+            number(summary(
+                how,
+                rows.filter_map(|row| ratio.of(&row.seconds())),
+            ))
         });
         let blanks = self.runtimes.iter().map(|_| String::new());
-        line(label, class.unwrap_or("all"), blanks.chain(cells));
+        line(label, class.map_or("all", |it| it), blanks.chain(cells));
     }
 }
 
-fn summary(how: Summary, samples: impl Iterator<Item = f64>) -> String {
+fn summary(how: Summary, samples: impl Iterator<Item = f64>) -> Option<f64> {
     let samples: Vec<_> = samples.collect();
-    number((!samples.is_empty()).then(|| how(&samples)))
+    (!samples.is_empty()).then(|| how(&samples))
 }
 
 fn number(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.2}"))
+    value.map_or("-".into(), |value| {
+        format!("{value:.*}", if value < 100.0 { 3 } else { 0 })
+    })
 }
 
 fn line(name: &str, note: &str, cells: impl Iterator<Item = String>) {
     let cells: String = cells.map(|cell| format!("{cell:>14}")).collect();
-    println!("{name:<18}{note:<18}{cells}");
+    println!("{name:<31}{note:<18}{cells}");
 }

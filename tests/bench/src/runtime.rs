@@ -1,4 +1,4 @@
-//! The OpenCL runtimes that are compared, and how each is found and started.
+//! The runtimes that are compared, and how each is found and started.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,21 +6,38 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use clr_test_support::{Run, icd_file, prefix, scratch};
+use clr_test_support::{Run, icd_file, prefix, scratch, source};
 use serde::de::DeserializeOwned;
 
+use crate::api::opencl::Session;
+use crate::measure::Overheads;
 use crate::options::Options;
 
-/// The runtime that ratios refer to.
-pub const OURS: &str = "clr-rs";
-/// Ours again, with plain work-item loops in place of vectors.
-pub const LOOPS: &str = "loops";
+/// The times that are divided: ours by a peer's, and our ways of running a kernel by each other.
+pub const RATIOS: [[&str; 2]; 6] = [
+    ["loops", "clr-rs"],
+    ["clr-rs", "pocl"],
+    ["clr-rs", "intel"],
+    ["clr-rs", "nvidia"],
+    ["hip", "cuda"],
+    ["hip", "clr-rs"],
+];
+
+/// The job of timing an empty kernel. Every other job is named after its case.
+pub const OVERHEADS: &str = "overheads";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interface {
+    /// With a part of its platform's name.
+    OpenCl(&'static str),
+    Hip,
+    Cuda,
+}
 
 pub struct Runtime {
     pub name: &'static str,
     pub gpu: bool,
-    /// A part of its platform's name.
-    pub platform: &'static str,
+    pub interface: Interface,
     origin: Origin,
 }
 
@@ -31,25 +48,30 @@ enum Origin {
     Conda(&'static str, &'static str),
     /// A library that comes with the GPU's driver.
     Driver(&'static str),
+    /// The `nvcc` in `PATH`.
+    Toolkit,
 }
 
-const fn runtime(name: &'static str, gpu: bool, platform: &'static str, origin: Origin) -> Runtime {
+const fn runtime(name: &'static str, gpu: bool, interface: Interface, origin: Origin) -> Runtime {
     Runtime {
         name,
         gpu,
-        platform,
+        interface,
         origin,
     }
 }
 
 #[rustfmt::skip]
 pub const RUNTIMES: &[Runtime] = &[
-    runtime(OURS, false, "clr-rs", Origin::Stage("vector")),
-    runtime(LOOPS, false, "clr-rs", Origin::Stage("loops")),
-    runtime("pocl", false, "Portable", Origin::Conda("pocl-cpu=7.1", "pocl.icd")),
-    runtime("intel", false, "Intel", Origin::Conda("intel-opencl-rt", "intel-ocl-cpu.icd")),
-    runtime(OURS, true, "clr-rs", Origin::Stage("vector")),
-    runtime("nvidia", true, "NVIDIA", Origin::Driver("libnvidia-opencl.so.1")),
+    runtime("clr-rs", false, Interface::OpenCl("clr-rs"), Origin::Stage("vector")),
+    runtime("loops", false, Interface::OpenCl("clr-rs"), Origin::Stage("loops")),
+    runtime("hip", false, Interface::Hip, Origin::Stage("vector")),
+    runtime("pocl", false, Interface::OpenCl("Portable"), Origin::Conda("pocl-cpu=7.1", "pocl.icd")),
+    runtime("intel", false, Interface::OpenCl("Intel"), Origin::Conda("intel-opencl-rt", "intel-ocl-cpu.icd")),
+    runtime("clr-rs", true, Interface::OpenCl("clr-rs"), Origin::Stage("vector")),
+    runtime("nvidia", true, Interface::OpenCl("NVIDIA"), Origin::Driver("libnvidia-opencl.so.1")),
+    runtime("hip", true, Interface::Hip, Origin::Stage("vector")),
+    runtime("cuda", true, Interface::Cuda, Origin::Toolkit),
 ];
 
 /// A runtime that has been found.
@@ -64,13 +86,38 @@ impl Runtime {
         !matches!(self.origin, Origin::Stage(_))
     }
 
+    /// Gives none unless it is one of OpenCL.
+    pub fn open(&self, options: &Options) -> Result<Option<Session>> {
+        match self.interface {
+            Interface::OpenCl(platform) => Session::open(platform, options.gpu).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Where a run keeps the kernels that are compiled for it.
+    pub fn module(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.module", self.name))
+    }
+
+    /// Compiles one of the CUDA sources with nvcc, or ports it and compiles it with hipcc.
+    fn compile(&self, name: &str, output: &Path, is_module: bool) -> Result<()> {
+        let script = match (self.interface, is_module) {
+            (Interface::Hip, true) => r#"hipify "$0" | hipcc -O3 --genco -x hip - -o "$1""#,
+            (Interface::Hip, false) => r#"hipify "$0" | hipcc -O3 -x hip - -o "$1""#,
+            (_, true) => r#"nvcc -O3 -arch=native -cubin "$0" -o "$1""#,
+            (_, false) => r#"nvcc -O3 -arch=native "$0" -o "$1""#,
+        };
+        let file = source("tests/bench/cuda").join(name);
+        succeed(Run::new("sh").args(["-c", script]).arg(file).arg(output)).map(drop)
+    }
+
     pub fn locate(&'static self, options: &Options) -> Result<Installed> {
         let variable = format!("CLR_BENCH_{}", self.name.to_uppercase());
         let from_variable = env::var_os(variable).filter(|value| !value.is_empty());
         let given = options.peer_paths.get(self.name).cloned();
         let given = given.or(from_variable.map(PathBuf::from));
         let icd = match (&self.origin, given) {
-            (Origin::Stage(_), _) => icd_file().into(),
+            (Origin::Stage(_) | Origin::Toolkit, _) => icd_file().into(),
             (Origin::Conda(_, file), Some(path)) => icd_at(&path, file)?,
             (Origin::Conda(package, file), None) => {
                 let folder = prefix().with_file_name("peers").join(self.name);
@@ -88,25 +135,59 @@ impl Runtime {
 }
 
 impl Installed {
-    /// Takes one measurement in a new process, whose kernel caches are empty.
-    pub fn measure<T: DeserializeOwned>(&self, job: &str) -> Result<T> {
-        let folder = scratch();
-        let answer = folder.path().join("answer");
-        let mut run = Run::new(env::current_exe()?)
-            .args(env::args_os().skip(1))
-            .args(["--job", self.runtime.name, job])
-            .arg(&answer)
-            .env("OCL_ICD_VENDORS", &self.icd)
-            .env("POCL_CACHE_DIR", folder.path())
-            .env("CUDA_CACHE_DISABLE", "1");
-        if let Origin::Stage(path) = self.runtime.origin {
-            run = run.env("CLR_CPU_PATH", path);
+    /// Makes a command use this runtime, with its kernel caches in `cache`.
+    pub fn select(&self, run: Run, cache: &Path) -> Run {
+        let run = run.cache(cache).env("OCL_ICD_VENDORS", &self.icd);
+        let run = run
+            .env("POCL_CACHE_DIR", cache)
+            .env("CUDA_CACHE_PATH", cache);
+        match self.runtime.origin {
+            Origin::Stage(path) if self.runtime.gpu => run.env("CLR_CPU_PATH", path),
+            Origin::Stage(path) => run.env("CLR_CPU_PATH", path).devices("cpu"),
+            _ => run,
         }
-        let output = run.output();
-        let (status, message) = (output.status, output.stderr.trim());
-        ensure!(status.success(), "{message} ({status})");
+    }
+
+    /// Compiles what the runtime needs into `folder`, and times its calls.
+    pub fn start(&self, folder: &Path) -> Result<Overheads> {
+        let runtime = self.runtime;
+        if let Interface::OpenCl(_) = runtime.interface {
+            return self.measure(OVERHEADS, folder);
+        }
+        let (program, cache) = (folder.join(runtime.name), scratch());
+        runtime.compile("kernels.cu", &runtime.module(folder), true)?;
+        runtime.compile("overheads.cu", &program, false)?;
+        let printed = succeed(self.select(Run::new(program), cache.path()))?;
+        let (description, lines) = printed.split_once('\n').context("it names no device")?;
+        let cost = |line: &str| {
+            let (label, seconds) = line.split_once('\t').context("a line of costs")?;
+            Ok((label.into(), seconds.parse()?))
+        };
+        Ok(Overheads {
+            description: description.into(),
+            costs: lines.lines().map(cost).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Takes one measurement in a new process, whose kernel caches are empty.
+    pub fn measure<T: DeserializeOwned>(&self, job: &str, folder: &Path) -> Result<T> {
+        let (name, cache) = (self.runtime.name, scratch());
+        let answer = folder.join(format!("{name}-{job}"));
+        let run = Run::new(env::current_exe()?).args(env::args_os().skip(1));
+        succeed(self.select(run.args(["--job", name, job]).arg(&answer), cache.path()))?;
         Ok(postcard::from_bytes(&fs::read(answer)?)?)
     }
+}
+
+fn succeed(run: Run) -> Result<String> {
+    let output = run.output();
+    ensure!(
+        output.status.success(),
+        "{} ({})",
+        output.stderr.trim(),
+        output.status
+    );
+    Ok(output.stdout)
 }
 
 /// `path` if it is a file, or else the `.icd` file called `name` below that prefix.

@@ -70,6 +70,16 @@ pub struct Workload {
     pub expected: Expected,
 }
 
+impl Workload {
+    /// The contents of the arguments that are buffers.
+    pub fn inputs(&self) -> impl Iterator<Item = &[u32]> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Buffer(words) => Some(&words[..]),
+            _ => None,
+        })
+    }
+}
+
 /// Input that is the same in every process (SplitMix64).
 #[derive(Default)]
 pub struct Random(u64);

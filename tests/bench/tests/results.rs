@@ -4,7 +4,7 @@ use clr_test_support::{Run, device_kinds};
 
 fn bench(arguments: &[&str]) -> Run {
     Run::new(env!("CARGO_BIN_EXE_clr-bench"))
-        .args(["--runs=1", "--no-install"])
+        .args(["--runs=1", "--warm-up=0", "--no-install"])
         .args(arguments)
 }
 
