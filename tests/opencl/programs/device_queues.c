@@ -65,10 +65,11 @@ TEST(children_get_their_captures_ranges_and_local_memory) {
         "  GO(ONE, ^{ out[5] = counter; });"
         "  void (^block)(void) = ^{ out[6] += 9; };"
         "  block();"
-        "  out[7] = get_kernel_sub_group_count_for_ndrange(ndrange_1D(1000, 100), block);"
+        "  out[7] = get_kernel_sub_group_count_for_ndrange(ndrange_1D(1000, 100), block)"
+        "    * get_kernel_max_sub_group_size_for_ndrange(ndrange_1D(1000, 100), block);"
         "  out[8] = get_kernel_max_sub_group_size_for_ndrange(ndrange_1D(1000, 10), block);"
         "  out[9] = GO(ndrange_1D(4096, get_kernel_work_group_size(block) + 1), block);"
-        "}", NULL), 6, 91 * 110, -1, 64 * 63 / 2 + 64, 1009, 42, 9, 4, 10, -101);
+        "}", NULL), 6, 91 * 110, -1, 64 * 63 / 2 + 64, 1009, 42, 9, 128, 10, -101);
 }
 
 TEST(a_launch_is_complete_when_all_its_descendants_are) {

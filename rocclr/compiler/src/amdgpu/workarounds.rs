@@ -1,7 +1,8 @@
 //! Keeps optimised code clear of faults in LLVM 22's code generator.
 
-use crate::llvm::{Builder, Module, Opcode, Type, ffi};
-use llvm_sys::core::LLVMGetReturnType;
+use crate::llvm::{Builder, Module, Opcode, Type, Value, ffi};
+use llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+use llvm_sys::core::{LLVMGetInlineAsm, LLVMGetReturnType};
 use rocclr_format::amdgpu::TargetId;
 
 pub fn apply(module: &Module, id: &TargetId) {
@@ -11,15 +12,26 @@ pub fn apply(module: &Module, id: &TargetId) {
     }
 }
 
-/// LLVM joins a product and its conversion to half in an instruction that also adds +0.
+/// LLVM joins a product and its conversion to half in an instruction that also adds +0. Empty
+/// assembly keeps them apart. An arithmetic fence would too, but can be left in a scalar register.
 fn keep_negative_zeros(module: &Module) {
     for conversion in module.instructions() {
         if conversion.is(Opcode::LLVMFPTrunc) && module.size_of(conversion.ty().scalar()) == 2 {
             let (b, wide) = (Builder::before(conversion), conversion.operand(0));
-            conversion.set_operand(
+            let (ty, operands) = (wide.ty().function(&[wide.ty()]), c"=v,0");
+            let (text, length) = (operands.as_ptr(), operands.count_bytes());
+            let identity = ffi!(LLVMGetInlineAsm(
+                ty.0,
+                text,
                 0,
-                b.intrinsic("llvm.arithmetic.fence", &[wide.ty()], &[wide]),
-            );
+                text,
+                length,
+                0,
+                0,
+                LLVMInlineAsmDialectATT,
+                0
+            ));
+            conversion.set_operand(0, b.call_pointer(ty, Value(identity), &[wide]));
         }
     }
 }
