@@ -6,13 +6,12 @@ use crate::queue::Queue;
 use crate::signal::Signal;
 use rocclr_core::backend::Tick;
 use rocclr_core::{Address, Launch, Result, Tracking};
-use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Cooperation {
     /// The word that groups wait on. Each launch leaves it fit for the next.
     barrier: Option<Address>,
-    last: Option<Arc<Signal>>,
+    last: Option<Signal>,
 }
 
 pub fn submit(queue: &Queue, launch: &Launch, tracking: Tracking) -> Result<Tick> {

@@ -97,7 +97,7 @@ impl Hostcalls {
             (calls.memory.address() as *mut Buffer).write(Buffer {
                 headers,
                 payloads,
-                doorbell: calls.doorbell.handle.handle,
+                doorbell: calls.doorbell.handle().handle,
                 free: tag,
                 ready: AtomicU64::new(0),
                 index_mask: tag - 1,

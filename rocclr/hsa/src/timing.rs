@@ -6,7 +6,7 @@ use crate::runtime::{get, hsa, number};
 use crate::signal::Signal;
 use hsa_sys::*;
 use rocclr_core::{Result, clock};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// Two readings of the host's clock that are no further apart count as one moment.
 const MOMENT: u64 = 2000;
@@ -60,8 +60,8 @@ impl Anchor {
 pub struct Stopwatch {
     pub submitted: u64,
     /// The signals of its first and its last packet.
-    pub signals: [Arc<Signal>; 2],
-    /// Otherwise the first packet is a barrier, and the work starts when that ends.
+    pub signals: [Signal; 2],
+    /// Otherwise the work starts when the packet with the first signal ends.
     pub starts_with_dispatch: bool,
 }
 
@@ -71,12 +71,12 @@ impl Stopwatch {
         let times = |signal: &Signal| {
             // SAFETY: the signal is live, and the pointer is to a live value.
             get(|out| unsafe {
-                hsa().hsa_amd_profiling_get_dispatch_time(gpu.0, signal.handle, out)
+                hsa().hsa_amd_profiling_get_dispatch_time(gpu.0, signal.handle(), out)
             })
         };
         let [first, last] = &self.signals;
         let end = times(last)?;
-        let start = if Arc::ptr_eq(first, last) {
+        let start = if first.handle().handle == last.handle().handle {
             end
         } else {
             times(first)?

@@ -332,7 +332,8 @@ impl Properties {
             shared_per_multiprocessor: shared,
             registers_per_multiprocessor: info.registers_per_group,
             managed_memory: 1,
-            host_atomics: on_host,
+            host_atomics: on_host
+                | u32::from(info.kind == DeviceKind::Hsa && info.coherent_managed_memory),
             pageable_access: on_host,
             concurrent_managed_access: 1,
             shared_per_block_opt_in: shared,

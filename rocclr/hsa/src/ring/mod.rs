@@ -51,9 +51,9 @@ struct State {
     unmarked: u32,
     /// The queue that has submitted last.
     author: usize,
-    marks: VecDeque<(Tick, Arc<Signal>)>,
+    marks: VecDeque<(Tick, Signal)>,
     /// The signals that ticks wait for, which must not be reused before then.
-    awaited: VecDeque<(Tick, Arc<Signal>)>,
+    awaited: VecDeque<(Tick, Signal)>,
     notices: BTreeMap<Tick, Vec<Notice>>,
     /// A thread is there to call the notices.
     staffed: bool,
@@ -71,9 +71,9 @@ impl State {
     }
 
     /// Writes `packet` as a mark for the newest tick.
-    fn mark(&mut self, gpu: &Gpu, packet: Packet) -> Result<Arc<Signal>> {
+    fn mark(&mut self, gpu: &Gpu, packet: Packet) -> Result<Signal> {
         // Work that is under way could never be waited for.
-        let signal = Arc::new(Signal::new().map_err(|error| gpu.fail(error))?);
+        let signal = Signal::new().map_err(|error| gpu.fail(error))?;
         self.packets.write(gpu, packet, Some(&signal))?;
         self.unmarked = 0;
         self.marks.push_back((self.newest, signal.clone()));
@@ -81,7 +81,7 @@ impl State {
     }
 
     /// The first mark that covers `tick`, unless that is complete.
-    fn pursue(&mut self, gpu: &Gpu, tick: Tick) -> Result<Option<&Arc<Signal>>> {
+    fn pursue(&mut self, gpu: &Gpu, tick: Tick) -> Result<Option<&Signal>> {
         if self.completed < tick && !crate::fault::is_forked() {
             self.refresh();
         }
@@ -127,7 +127,7 @@ impl Ring {
     }
 
     /// A signal that is done when `tick` is complete, unless that is so already.
-    pub fn signal_for(&self, tick: Tick) -> Result<Option<Arc<Signal>>> {
+    pub fn signal_for(&self, tick: Tick) -> Result<Option<Signal>> {
         Ok(self.state.lock().pursue(self.gpu, tick)?.cloned())
     }
 

@@ -87,7 +87,7 @@ impl Packet {
 }
 
 fn handle(signal: Option<&Signal>) -> hsa_signal_t {
-    signal.map_or_else(hsa_signal_t::default, |signal| signal.handle)
+    signal.map_or_else(hsa_signal_t::default, Signal::handle)
 }
 
 /// A hardware queue with a single writer.

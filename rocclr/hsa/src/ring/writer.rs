@@ -6,7 +6,6 @@ use crate::timing::Stopwatch;
 use parking_lot::MutexGuard;
 use rocclr_core::backend::Tick;
 use rocclr_core::{Address, Error, Result, Tracking, clock};
-use std::sync::Arc;
 
 /// A tick starts only when this many slots are vacant, so that few wait with the ring's lock.
 const MARGIN: u64 = 32;
@@ -25,7 +24,7 @@ pub struct Writer {
     /// For timed work, when it was submitted.
     submitted: Option<u64>,
     /// Its first signal, and whether that is a dispatch's.
-    first: Option<(Arc<Signal>, bool)>,
+    first: Option<(Signal, bool)>,
 }
 
 impl Ring {
@@ -87,20 +86,20 @@ impl Writer {
     }
 
     /// Holds the rest of the ring's work until `signal` is done.
-    pub fn wait_for(&mut self, signal: Arc<Signal>) -> Result<()> {
+    pub fn wait_for(&mut self, signal: Signal) -> Result<()> {
         self.add(Packet::barrier(Some(&signal)))?;
         self.keep(signal);
         Ok(())
     }
 
-    fn keep(&mut self, signal: Arc<Signal>) {
+    fn keep(&mut self, signal: Signal) {
         let tick = self.state.newest + 1;
         self.state.awaited.push_back((tick, signal));
     }
 
     /// A signal that is done when all work so far is, unless it is known to be. It lasts at least
     /// until the tick is complete.
-    pub fn so_far(&mut self) -> Result<Option<Arc<Signal>>> {
+    pub fn so_far(&mut self) -> Result<Option<Signal>> {
         self.flush(true)?;
         let signal = self.state.marks.back().map(|(_, signal)| signal.clone());
         Ok(signal.inspect(|signal| self.keep(signal.clone())))
@@ -117,7 +116,15 @@ impl Writer {
         let lacks_time = self.submitted.is_some() && self.first.is_none();
         let packet = match self.pending.take() {
             Some(packet) => packet,
-            None if mark && (self.state.unmarked > 0 || lacks_time) => Packet::barrier(None),
+            None if mark && self.state.unmarked > 0 => Packet::barrier(None),
+            None if mark && lacks_time => match self.state.marks.back() {
+                // A barrier would end when the packet before it does, which is still to come.
+                Some((_, last)) if !last.is_done() => {
+                    self.first = Some((last.clone(), false));
+                    return Ok(());
+                }
+                _ => Packet::barrier(None),
+            },
             None => return Ok(()),
         };
         let is_dispatch = matches!(packet, Packet::Dispatch(_));

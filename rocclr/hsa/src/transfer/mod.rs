@@ -15,7 +15,7 @@ use hsa_sys::*;
 use parking_lot::Mutex;
 use rocclr_core::backend::{Backend, Role, Tick};
 use rocclr_core::{Address, Fill, Grid, Region, Result, Tracking, Transfer, compiler};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// From this size on, leaving the compute units free is worth the hand-over to a copy engine.
 const ENGINE_SIZE: usize = 256 << 10;
@@ -148,9 +148,9 @@ pub unsafe fn copy(queue: &Queue, transfer: &Transfer, tracking: Tracking) -> Re
     if let [size @ (ENGINE_SIZE..), 1, 1] = extent
         && let Some([from, to]) = ends_across_bus(gpu, &transfer)
     {
-        let done = Arc::new(Signal::new()?);
+        let done = Signal::new()?;
         return queue.tick(tracking, |writer| {
-            let earlier = writer.so_far()?.map(|signal| signal.handle);
+            let earlier = writer.so_far()?.map(|signal| signal.handle());
             let (count, earlier) = (
                 earlier.iter().len() as u32,
                 earlier
@@ -167,7 +167,7 @@ pub unsafe fn copy(queue: &Queue, transfer: &Transfer, tracking: Tracking) -> Re
                     size,
                     count,
                     earlier,
-                    done.handle,
+                    done.handle(),
                 )
             })?;
             writer.begin();
