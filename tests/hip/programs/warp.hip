@@ -182,4 +182,7 @@ __global__ void claim_of_absent_lanes(int* line, unsigned zero) {
     CLAIM(threadIdx.x > 0 || (sum == 36 && count == 8));
 }
 
-CASE(an_inactive_lane_gives_zero) { check_claims(claim_of_absent_lanes); }
+CASE(an_inactive_lane_gives_zero) {
+    if (std::getenv("CLR_DEVICES") == std::string("cuda")) return void(std::fputs("skipping inactive lanes: undefined on NVIDIA\n", stderr));
+    check_claims(claim_of_absent_lanes);
+}

@@ -31,7 +31,8 @@ entry_points! {
         stream: StreamId, list: Pointer, extra: Pointer,
     ) => {
         let shape = Shape::new(Dim3([x, y, z]), Dim3([block_x, block_y, block_z]), shared as usize);
-        Request::of_function(function, list, extra, shape).launch(stream).map_err(as_module_error)
+        let launched = Request::of_function(function, list, extra, shape).launch(stream);
+        launched.map_err(|code| if thread::is_hip6() { code } else { as_module_error(code) })
     };
     hipModuleLaunchCooperativeKernel(
         function: FunctionId, x: u32, y: u32, z: u32, block_x: u32, block_y: u32, block_z: u32, shared: u32,

@@ -114,6 +114,8 @@ fn four_mpi_ranks_share_a_cache_and_match_one() {
             ]);
             let output = mpirun
                 .arg(program.path())
+                // Specialised forms differ with the size of a rank's part, and would add cache entries.
+                .env("CLR_SPECIALISE", "never")
                 .devices(kind)
                 .cache(&cache)
                 .succeeds();
