@@ -30,6 +30,9 @@ use options::{Options, Task, USAGE};
 use packages::Description;
 use workspace::{Workspace, variable};
 
+/// Where the suites of one run share the executables that hipcc has built.
+const TEST_PROGRAMS: &str = "test-programs";
+
 fn main() -> ExitCode {
     let options = match Options::parse(std::env::args_os().skip(1)) {
         Ok(options) => options,
@@ -80,6 +83,7 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
         }
         Task::Test if options.packages || options.debs => {
             let selection = package_tests::prepare(workspace, options)?;
+            tree::clear(&workspace.scratch(TEST_PROGRAMS))?;
             let selection: Vec<_> = selection.iter().map(String::as_str).collect();
             test(workspace, &selection, &options.rest, None)
         }
@@ -143,6 +147,8 @@ fn test_everywhere(workspace: &Workspace, options: &Options) -> Result<()> {
         ensure!(options.emulator.is_none(), emulator::REMEDY);
         eprintln!("skipping hsa: {}", emulator::REMEDY);
     }
+    tree::clear(&workspace.scratch(TEST_PROGRAMS))?;
+    std::fs::create_dir_all(workspace.scratch(TEST_PROGRAMS))?;
     let names_crate = |argument: &OsString| {
         let argument = argument.to_string_lossy();
         argument.starts_with("-p") || argument.starts_with("--package")
@@ -213,6 +219,7 @@ fn test(
         .env("CLR_SOURCE_DIR", &workspace.root)
         .env("CLR_DIST_DIR", workspace.dist())
         .env("CLR_TEST_REPOSITORIES", package_tests::folder(workspace))
+        .env("CLR_TEST_PROGRAMS", workspace.scratch(TEST_PROGRAMS))
         .env("CLR_CACHE_DIR", workspace.scratch("test-cache"));
     tree::clear(&workspace.scratch("test-cache"))?;
     process::run("pass the tests", &cargo)

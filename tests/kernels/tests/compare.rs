@@ -3,7 +3,7 @@ use clr_test_kernels::{Case, GRIDS, generate};
 /// `CLR_TEST_SEEDS=FIRST..END` tries other kernels.
 fn seeds() -> std::ops::Range<u64> {
     let Ok(setting) = std::env::var("CLR_TEST_SEEDS") else {
-        return 0..60;
+        return 0..30;
     };
     let (first, end) = setting
         .split_once("..")

@@ -1,5 +1,6 @@
 //! Compiles test programs.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -30,9 +31,25 @@ impl Program {
         Self::c(file, &[flags, &opencl].concat())
     }
 
-    /// Compiles HIP with the staged hipcc.
+    /// Compiles HIP with the staged hipcc, unless an earlier suite of this run has done the same.
     pub fn hip(file: impl AsRef<Path>, flags: &[&str]) -> Self {
-        Self::compile(Run::new(staged("bin/hipcc")), file.as_ref(), flags)
+        let file = file.as_ref();
+        let compile = || Self::compile(Run::new(staged("bin/hipcc")), file, flags);
+        let Some(shared) = shared_path(file, flags) else {
+            return compile();
+        };
+        // A file that this process had open for writing could not be started for a while.
+        let copy = |from: &Path, to: &Path| Run::new("cp").arg(from).arg(to).succeeds();
+        if shared.exists() {
+            let program = Self::for_source(file);
+            copy(&shared, &program.path);
+            return program;
+        }
+        let program = compile();
+        let drafts = TempDir::new_in(shared.with_file_name("")).unwrap();
+        copy(&program.path, &drafts.path().join("draft"));
+        std::fs::rename(drafts.path().join("draft"), shared).unwrap();
+        program
     }
 
     /// Compiles HIP for gfx1100 with plain clang and AMD's device libraries. `flags` name the headers,
@@ -60,16 +77,20 @@ impl Program {
         Self::compile(clang("clang").args(options), file.as_ref(), &[])
     }
 
-    fn compile(compiler: Run, file: &Path, flags: &[&str]) -> Self {
+    fn for_source(file: &Path) -> Self {
         let folder = scratch();
         let name = file.file_stem().expect("a source file has a name");
-        let path = folder.path().join(name);
-        let compiler = compiler.arg(source(file)).args(flags);
-        compiler.arg("-o").arg(&path).succeeds();
         Self {
-            path,
+            path: folder.path().join(name),
             _folder: folder,
         }
+    }
+
+    fn compile(compiler: Run, file: &Path, flags: &[&str]) -> Self {
+        let program = Self::for_source(file);
+        let compiler = compiler.arg(source(file)).args(flags);
+        compiler.arg("-o").arg(&program.path).succeeds();
+        program
     }
 
     pub fn path(&self) -> &Path {
@@ -104,6 +125,16 @@ impl Program {
             .map(run)
             .collect()
     }
+}
+
+/// A place in `CLR_TEST_PROGRAMS`, for a program that depends on neither the devices nor a test's files.
+fn shared_path(file: &Path, flags: &[&str]) -> Option<PathBuf> {
+    let folder = PathBuf::from(std::env::var_os("CLR_TEST_PROGRAMS")?);
+    let is_particular = |flag: &&str| flag.contains('/') || flag.contains("native");
+    let mut key = DefaultHasher::new();
+    (file, flags).hash(&mut key);
+    (folder.is_dir() && file.is_relative() && !flags.iter().any(is_particular))
+        .then(|| folder.join(key.finish().to_string()))
 }
 
 /// The system's own `name`, which has the version in it on Debian.

@@ -45,8 +45,15 @@ const HIPIFY_PERL: &str =
 
 pub fn build(workspace: &Workspace, rebuild: Rebuild) -> Result<()> {
     let crates = PROGRAMS.iter().map(|(_, name)| *name);
-    let crates = crates.chain(["rocclr-library"]);
-    let cargo = workspace.cargo("build", crates.flat_map(|name| ["--package", name]));
+    let targets = crates
+        .clone()
+        .flat_map(|name| ["--bin", name])
+        .chain(["--lib"]);
+    // The benchmark is not built. Naming it gives the dependencies the features that they have in
+    // the tests, so that nothing is compiled twice.
+    let crates = crates.chain(["rocclr-library", "clr-bench"]);
+    let crates = crates.flat_map(|name| ["--package", name]);
+    let cargo = workspace.cargo("build", crates.chain(targets));
     process::run("build the crates", &cargo)?;
 
     let mut stage = Tree::default();
