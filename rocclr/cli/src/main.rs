@@ -1,5 +1,7 @@
 //! The `clr` command.
 
+#[allow(dead_code)]
+mod child;
 mod doctor;
 mod icd;
 mod report;
