@@ -64,7 +64,7 @@ impl Event {
 }
 
 pub fn create_user(context: Ref<Context>) -> Result<Ref<Event>> {
-    let core = rocclr::Event::user();
+    let core = rocclr::Event::user_on(context.devices.iter().map(|device| device.core));
     if let Some(gl) = &context.gl {
         gl.note_user_event(&core);
     }

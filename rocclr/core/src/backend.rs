@@ -90,6 +90,19 @@ pub trait Backend: Send + Sync {
     fn units(&self) -> Option<Arc<dyn Units>> {
         None
     }
+
+    /// A closed latch for a user event, if the device's driver has its own and one is left.
+    fn latch(&self) -> Option<Arc<dyn Latch>> {
+        None
+    }
+}
+
+/// What threads sleep on until a user event is set. It opens once.
+pub trait Latch: Send + Sync {
+    fn open(&self);
+
+    /// Returns when it is open, or earlier. Spins only briefly.
+    fn wait(&self);
 }
 
 /// Some of a device's compute units. Together, its parts never use more than it has.

@@ -1,8 +1,8 @@
 //! The progress of one command, or a gate that the application opens.
 
-use crate::backend::Tick;
+use crate::backend::{Latch, Tick};
 use crate::queue::{Followups, Scheduler};
-use crate::{Error, Result, clock};
+use crate::{Device, Error, Result, clock};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
 
@@ -51,6 +51,7 @@ struct State {
     phase: Phase,
     times: Option<Times>,
     watchers: Vec<(Stage, Watcher)>,
+    latch: Option<Arc<dyn Latch>>,
 }
 
 /// A handle to an event. Clones refer to the same one.
@@ -86,6 +87,7 @@ impl Event {
             phase: Phase::Queued,
             times,
             watchers: Vec::new(),
+            latch: None,
         };
         Self(Arc::new((Mutex::new(state), Condvar::new())))
     }
@@ -93,6 +95,13 @@ impl Event {
     /// An event that ends when [`Event::set`] is called.
     pub fn user() -> Self {
         Self::new(false)
+    }
+
+    /// A user event that the first of `devices` with a latch of its own backs.
+    pub fn user_on(devices: impl IntoIterator<Item = &'static Device>) -> Self {
+        let event = Self::user();
+        event.0.0.lock().latch = devices.into_iter().find_map(|it| it.backend.latch());
+        event
     }
 
     /// Ends a user event and submits what waited for it. Returns false if it had ended already.
@@ -118,6 +127,11 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         loop {
             let mut state = self.0.0.lock();
+            if let Some(latch) = state.latch.clone() {
+                drop(state);
+                latch.wait();
+                continue;
+            }
             self.0
                 .1
                 .wait_while(&mut state, |state| matches!(state.phase, Phase::Queued));
@@ -195,6 +209,10 @@ impl Event {
             times.ended = times.started + ended.saturating_sub(started);
         }
         self.enter(&mut state, Phase::Ended(outcome), followups);
+        if let Some(latch) = state.latch.take() {
+            drop(state);
+            latch.open();
+        }
         true
     }
 

@@ -10,7 +10,7 @@ use crate::queue::Queue;
 use crate::ring::Rings;
 use crate::runtime::newer;
 use crate::transfer::Transfers;
-use crate::{launch, metadata};
+use crate::{latch, launch, metadata};
 use hsa_sys::{HSA_AMD_AGENT_INFO_MEMORY_AVAIL, HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY};
 use parking_lot::Mutex;
 use rocclr_core::backend::{self, Backend, DeviceQueue, Role, Target};
@@ -126,6 +126,10 @@ impl Backend for &'static Gpu {
 
     fn peers(&self) -> Option<&dyn Peers> {
         Some(*self)
+    }
+
+    fn latch(&self) -> Option<Arc<dyn backend::Latch>> {
+        latch::new()
     }
 
     fn set_stack_size(&self, size: usize) -> Result<()> {

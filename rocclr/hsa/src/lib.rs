@@ -8,6 +8,7 @@ mod device;
 mod discovery;
 mod fault;
 mod hostcall;
+mod latch;
 mod launch;
 mod memory;
 mod metadata;

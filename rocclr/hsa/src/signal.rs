@@ -82,6 +82,16 @@ impl Signal {
         self.load() < 1
     }
 
+    /// Lowers it from the host, and wakes the threads that wait.
+    pub fn complete(&self) {
+        // SAFETY: the handle is live.
+        unsafe { hsa().hsa_signal_store_screlease(self.0.handle, 0) }
+    }
+
+    pub fn wakes(&self) -> bool {
+        self.0.wakes
+    }
+
     /// Waits for at most about `limit` while the value is `value`, and spins only briefly.
     pub fn wait_while(&self, value: i64, limit: Duration) {
         if self.0.wakes

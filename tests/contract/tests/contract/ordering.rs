@@ -80,7 +80,7 @@ fn events_order_devices() {
 #[test]
 fn a_gate_holds_its_queue_and_no_other() {
     on_each_device(|rig| {
-        let (gate, log) = (Event::user(), Log::new(rig.device));
+        let (gate, log) = (Event::user_on([rig.device]), Log::new(rig.device));
         let first = rig.track(log.append(rig, 0, 0), &[&gate]);
         (1..10_000).for_each(|entry| rig.send(log.append(rig, entry, 0)));
         for _ in 0..16 {
@@ -98,6 +98,29 @@ fn a_gate_holds_its_queue_and_no_other() {
 }
 
 #[test]
+fn threads_that_wait_for_user_events_get_their_outcomes() {
+    on_each_device(|rig| {
+        // More than a device backs with its own signals.
+        let gates: Vec<_> = (0..3000).map(|_| Event::user_on([rig.device])).collect();
+        let outcome = |index: usize| match index % 3 {
+            0 => Err(Error::Cancelled(-7)),
+            _ => Ok(()),
+        };
+        std::thread::scope(|scope| {
+            for index in [0, 0, 1, 1, 1, 2997, 2999] {
+                let gate = &gates[index];
+                scope.spawn(move || assert_eq!(gate.wait(), outcome(index)));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            assert!(gates.iter().all(|gate| gate.status() == Status::Queued));
+            for (index, gate) in gates.iter().enumerate() {
+                assert!(gate.set(outcome(index)) && !gate.set(Ok(())));
+            }
+        });
+    });
+}
+
+#[test]
 fn out_of_order_work_passes_a_gated_command() {
     on_each_device(|rig| {
         let options = QueueOptions {
@@ -105,7 +128,7 @@ fn out_of_order_work_passes_a_gated_command() {
             ..QueueOptions::default()
         };
         let rig = &Rig::with(rig.device, options);
-        let (gate, log) = (Event::user(), Log::new(rig.device));
+        let (gate, log) = (Event::user_on([rig.device]), Log::new(rig.device));
         let gated = rig.track(log.append(rig, 2, 0), &[&gate]);
         assert_eq!(rig.track(log.append(rig, 1, 0), &[]).wait(), Ok(()));
         gate.set(Ok(()));
@@ -116,7 +139,11 @@ fn out_of_order_work_passes_a_gated_command() {
 #[test]
 fn failure_skips_what_depends_on_it_and_the_queue_lives() {
     on_each_device(|rig| {
-        let (gate, log, other) = (Event::user(), Log::new(rig.device), Rig::new(rig.device));
+        let (gate, log, other) = (
+            Event::user_on([rig.device]),
+            Log::new(rig.device),
+            Rig::new(rig.device),
+        );
         let direct = rig.track(log.append(rig, 1, 0), &[&gate]);
         let indirect = other.track(log.append(&other, 2, 0), &[&direct]);
         let independent = rig.track(log.append(rig, 3, 0), &[]);
