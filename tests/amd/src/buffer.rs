@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::abi::flags;
-use crate::settings::MOST_GPUS;
+use crate::settings::{MOST_GPUS, SETTINGS};
 use crate::{PAGE, Result, errno, topology};
 
 /// A file's name is this, the GPU, a colon and the flags, so an importer needs only the file.
@@ -132,7 +132,9 @@ impl Drop for Buffer {
 }
 
 pub fn available(gpu: usize) -> u64 {
-    topology::VIDEO_MEMORY.saturating_sub(VIDEO_MEMORY_USED[gpu].load(Relaxed))
+    SETTINGS
+        .memory
+        .saturating_sub(VIDEO_MEMORY_USED[gpu].load(Relaxed))
 }
 
 /// Whether the process has all these pages in its address space.

@@ -7,6 +7,8 @@ pub const MOST_GPUS: usize = 2;
 
 pub struct Settings {
     pub gpus: usize,
+    /// The bytes of each GPU's memory.
+    pub memory: u64,
     /// Whether dispatches run their kernels, or only complete.
     pub kernels: bool,
     /// Whether ordinary memory can be given to a GPU at its own address.
@@ -20,6 +22,7 @@ pub struct Settings {
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     gpus: number("GPUS", 1..=MOST_GPUS, 1),
+    memory: (number("MEMORY", 32..=65536, 4096) as u64) << 20,
     kernels: number("KERNELS", 0..=1, 1) == 1,
     svm: number("SVM", 0..=1, 0) == 1,
     small_bar: number("SMALL_BAR", 0..=1, 0) == 1,
@@ -37,7 +40,9 @@ fn number(name: &str, allowed: RangeInclusive<usize>, default: usize) -> usize {
     let value = value.filter(|value| allowed.contains(value));
     value.unwrap_or_else(|| {
         let (least, most) = allowed.into_inner();
-        crate::report(format_args!("{name} is {text:?}, not {least} or {most}"));
+        crate::report(format_args!(
+            "{name} is {text:?}, not from {least} to {most}"
+        ));
         // SAFETY: always sound. Exit handlers could come back here, so they do not run.
         unsafe { libc::_exit(2) }
     })

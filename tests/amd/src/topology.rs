@@ -6,7 +6,6 @@ pub const ROOT: &str = "/sys/devices/virtual/kfd/kfd/topology";
 pub const FIRST_RENDER_MINOR: usize = 128;
 pub const COMPUTE_UNITS: u32 = 4;
 pub const LOCAL_MEMORY: u32 = 64 << 10;
-pub const VIDEO_MEMORY: u64 = 4 << 30;
 pub const SYSTEM_MEMORY: u64 = 8 << 30;
 pub const DEVICE_ID: u32 = 0x744c;
 
@@ -42,7 +41,7 @@ pub fn file(path: &str) -> Option<String> {
         (Some(gpu), ["properties"]) => gpu_properties(gpu),
         (None, ["mem_banks", "0", "properties"]) => memory(0, SYSTEM_MEMORY, 64),
         (Some(_), ["mem_banks", "0", "properties"]) => {
-            memory(if SETTINGS.small_bar { 2 } else { 1 }, VIDEO_MEMORY, 384)
+            memory(if SETTINGS.small_bar { 2 } else { 1 }, SETTINGS.memory, 384)
         }
         (Some(_), ["caches", "0", "properties"]) => cache(1, 32),
         (Some(_), ["caches", "1", "properties"]) => cache(2, 6144),

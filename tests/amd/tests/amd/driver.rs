@@ -47,7 +47,7 @@ fn the_settings_shape_the_machine() {
 fn a_denied_or_impossible_machine_does_not_start() {
     for (setting, message) in [
         ("DENY=1", "hsa_init() failed"),
-        ("GPUS=3", "CLR_EMULATOR_GPUS is \"3\", not 1 or 2"),
+        ("GPUS=3", "CLR_EMULATOR_GPUS is \"3\", not from 1 to 2"),
     ] {
         if let Some(output) = prepare("describe", &[setting]).map(Run::output) {
             assert!(
