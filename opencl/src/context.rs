@@ -106,6 +106,10 @@ pub fn create(
 ) -> Result<Ref<Context>> {
     let settings = Settings::new(&properties)?;
     ensure(!devices.is_empty(), CL_INVALID_VALUE)?;
+    rocclr::process::start().map_err(|error| {
+        explain(on_error, error);
+        Error(CL_OUT_OF_HOST_MEMORY)
+    })?;
     let gl = gl::Sharing::open(&settings).map_err(|fault| {
         explain(on_error, &fault.1);
         gl::code(&fault)

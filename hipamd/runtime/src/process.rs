@@ -6,19 +6,21 @@ use crate::{memory, settings, thread};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+pub use rocclr::process::is_forked;
+
 static CONTEXTS: OnceLock<Vec<Context>> = OnceLock::new();
-static FORKED: AtomicBool = AtomicBool::new(false);
 static OPEN_WAITS: AtomicUsize = AtomicUsize::new(0);
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// The context of each visible device. The first call finds the devices.
 pub fn contexts() -> Result<&'static [Context]> {
     check_fork()?;
+    if CONTEXTS.get().is_none() {
+        rocclr::process::start()?;
+    }
     let contexts = CONTEXTS.get_or_init(|| {
-        // SAFETY: the handler only sets a flag, and this library is never unloaded.
-        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
         let devices = settings::visible_devices();
-        // SAFETY: as above. Registered after the drivers' handlers, it runs before them.
+        // SAFETY: this library is never unloaded. Registered after the drivers' handlers, it runs before them.
         unsafe { libc::atexit(at_exit) };
         (0..)
             .zip(devices)
@@ -37,11 +39,6 @@ pub fn started_contexts() -> &'static [Context] {
         .get()
         .filter(|_| !is_forked())
         .map_or(&[], Vec::as_slice)
-}
-
-/// Whether this is a copy of a process that had started, whose threads and drivers it lacks.
-pub fn is_forked() -> bool {
-    FORKED.load(Relaxed)
 }
 
 pub fn check_fork() -> Result<()> {
@@ -70,10 +67,6 @@ impl Drop for OpenWait {
     fn drop(&mut self) {
         OPEN_WAITS.fetch_sub(1, Relaxed);
     }
-}
-
-extern "C" fn in_child() {
-    FORKED.store(true, Relaxed);
 }
 
 /// Lets pending work finish while its memory and the drivers are there, and prints its output.

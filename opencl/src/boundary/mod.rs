@@ -1,5 +1,6 @@
 //! The C boundary: raw pointers become checked types here, and results and panics become codes.
 
+mod admission;
 mod argument;
 mod handle;
 mod query;
@@ -84,6 +85,9 @@ pub fn call<R: Return, T: IntoC<R>>(
     arguments: &[(&str, &dyn Debug)],
     body: impl FnOnce() -> Result<T>,
 ) -> (R, cl_int) {
+    if let Some(code) = admission::refusal(name) {
+        return (R::failure(code), code);
+    }
     // The panic hook has already printed the message.
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error(CL_OUT_OF_HOST_MEMORY)));
     let (value, status) = outcome.map_or_else(|Error(code)| (R::failure(code), code), T::into_c);

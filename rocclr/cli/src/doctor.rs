@@ -1,12 +1,12 @@
 //! `clr doctor`: checks each part of the installation.
 
+use crate::cache::NO_FOLDER;
 use crate::report::{Finding, Report};
 use crate::{icd, trial};
+use rocclr::cache::Cache;
 use rocclr::compiler::Translator;
 use rocclr::{Device, Program};
-use std::fs::DirBuilder;
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::sync::Arc;
 
 /// Writes the findings, and returns whether kernels run on every device and there is one.
@@ -67,16 +67,13 @@ fn cache() -> Finding {
             "set CLR_CACHE_DIR to a folder that you can write".into(),
         )
     };
-    let Some(folder) = rocclr::cache::directory() else {
-        return unusable("none of CLR_CACHE_DIR, XDG_CACHE_HOME and HOME is set".into());
+    let Some(cache) = Cache::from_environment() else {
+        return unusable(NO_FOLDER.into());
     };
-    let created = DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(&folder);
-    match created.and_then(|()| tempfile::tempfile_in(&folder)) {
-        Ok(_) => Finding::Fine(folder.display().to_string()),
-        Err(error) => unusable(format!("cannot write in {}: {error}", folder.display())),
+    let folder = cache.folder.display();
+    match cache.draft() {
+        Ok(_) => Finding::Fine(folder.to_string()),
+        Err(error) => unusable(format!("cannot write in {folder}: {error}")),
     }
 }
 

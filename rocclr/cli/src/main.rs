@@ -1,5 +1,6 @@
 //! The `clr` command.
 
+mod cache;
 #[allow(dead_code)]
 mod child;
 mod doctor;
@@ -14,6 +15,7 @@ const USAGE: &str = "\
 Usage: clr COMMAND
 
 Commands:
+  cache     Show the kernel cache; `clr cache clear` empties it
   devices   List the devices, one KIND<TAB>NAME a line
   doctor    Check the installation, try each device, and explain those that are missing
 
@@ -33,9 +35,11 @@ fn main() -> ExitCode {
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
     let out = &mut io::stdout();
     let healthy = match words[..] {
+        ["cache"] => cache::show(out),
+        ["cache", "clear"] => cache::clear(out),
         ["devices"] => list_devices(out).map(|()| true),
         ["doctor"] => doctor::examine(out),
-        ["-h" | "--help" | "help"] | ["devices" | "doctor", "-h" | "--help"] => {
+        ["-h" | "--help" | "help"] | ["cache" | "devices" | "doctor", "-h" | "--help"] => {
             write!(out, "{USAGE}").map(|()| true)
         }
         ["-V" | "--version"] => writeln!(out, "clr {}", rocclr_version::PROJECT).map(|()| true),

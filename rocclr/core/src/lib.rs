@@ -6,6 +6,7 @@
 //! Locks are taken in this order: queue, then event or buffer, then anything in a device. None of
 //! them is held while waiting for the device or calling the application.
 
+pub mod amount;
 pub mod backend;
 mod buffer;
 pub mod cache;
@@ -21,8 +22,10 @@ mod memory;
 mod once_list;
 mod partition;
 mod printf;
+pub mod process;
 mod program;
 mod queue;
+pub mod reserve;
 pub mod service;
 mod transfer;
 

@@ -2,3 +2,6 @@
 
 extern crate clr_hip;
 extern crate clr_opencl;
+
+#[global_allocator]
+static ALLOCATOR: rocclr::reserve::Allocator = rocclr::reserve::Allocator;

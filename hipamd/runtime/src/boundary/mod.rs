@@ -62,6 +62,23 @@ macro_rules! entry_points {
     };
 }
 
+/// The calls that let an application wind down and give memory back, and those that clang emits.
+const NEEDED: &[&str] = &[
+    "Destroy",
+    "Error",
+    "Free",
+    "Query",
+    "Release",
+    "Reset",
+    "Synchronize",
+    "Trim",
+    "Unload",
+    "Unmap",
+    "Unregister",
+    "__hip",
+    "etDevice",
+];
+
 /// Runs a handler. It contains panics, records the thread's last error and logs the call.
 #[inline]
 pub fn call<T: Debug>(
@@ -69,6 +86,10 @@ pub fn call<T: Debug>(
     arguments: &[&dyn Debug],
     handler: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
+    let handler = || match size_of::<T>() == 0 && rocclr::reserve::refuses(name, NEEDED) {
+        true => Err(Code::OutOfMemory),
+        false => handler(),
+    };
     // The panic hook has printed the message.
     let result = catch_unwind(AssertUnwindSafe(handler)).unwrap_or(Err(Code::Unknown));
     match result {

@@ -1,6 +1,7 @@
 //! Gets the compiler's results: from the cache if it has them, and otherwise from a compiler process.
 
 mod cxx;
+mod limits;
 mod process;
 mod translator;
 
@@ -9,7 +10,7 @@ pub use rocclr_format::protocol::{CxxSource, Output, Prelude};
 pub use rocclr_format::spirv;
 pub use translator::Translator;
 
-use crate::cache::{self, Code, Slot};
+use crate::cache::{Cache, Code, Slot};
 use crate::{Error, Result};
 use rocclr_format::layout;
 use rocclr_format::protocol::{InputState, Request};
@@ -91,13 +92,13 @@ pub(crate) fn lower(
         unit,
         target: target.clone(),
     };
-    cached(&key, &request).map(|(output, path)| Code {
+    cached(&key, &request).map(|(output, slot)| Code {
         bytes: output.code,
-        path,
+        path: slot.and_then(|slot| slot.guarded_path()),
     })
 }
 
-fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<PathBuf>)> {
+fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<Slot>)> {
     cached_or(key, || ask(request))
 }
 
@@ -108,18 +109,18 @@ fn ask(request: &Request) -> Result<Output> {
 fn cached_or(
     key: &impl Serialize,
     make: impl FnOnce() -> Result<Output>,
-) -> Result<(Output, Option<PathBuf>)> {
+) -> Result<(Output, Option<Slot>)> {
     let executable = executable()?;
     // The builtin library and LLVM's own files are among each entry's inputs.
     // The path tells two compilers apart where all files have one date, as in the Nix store.
     let compiler = (executable.as_os_str(), InputState::stamp(&executable));
     let key =
         postcard::to_stdvec(&(compiler, key)).map_err(|error| Error::System(error.to_string()))?;
-    let slot = cache::directory().map(|directory| Slot::new(&directory, blake3::hash(&key)));
+    let slot = Cache::from_environment().map(|cache| cache.slot(&key));
     if let Some(output) = slot.as_ref().and_then(Slot::read) {
-        return Ok((output, slot.map(|slot| slot.path)));
+        return Ok((output, slot));
     }
     let mut output = make()?;
     let slot = slot.filter(|slot| !output.transient && slot.write(&mut output).is_ok());
-    Ok((output, slot.map(|slot| slot.path)))
+    Ok((output, slot))
 }
