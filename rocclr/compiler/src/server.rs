@@ -32,6 +32,9 @@ static TOOLS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 });
 
 pub fn serve() -> Result<()> {
+    // SAFETY: nothing here uses a descriptor that the application has left open across `exec`.
+    // Holding one would keep its pipe or lock alive, and leave us fewer.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     socket
         .set_read_timeout(Some(IDLE_LIMIT))

@@ -2,9 +2,9 @@
 
 mod wave;
 
-use crate::residents;
 use crate::stacks::{FiberStack, Stacks};
 use crate::tuning::{FIBER_STACK, MAX_EXTRA_STACK};
+use crate::{fault, residents};
 use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use rocclr_core::{Error, Result, WAVE_SIZE};
@@ -141,6 +141,7 @@ impl Fiber {
 /// # Safety
 /// `context` is valid for the kernel.
 pub unsafe fn run_groups(
+    kernel: &str,
     descriptor: &Descriptor,
     context: *mut Context,
     stacks: &mut Stacks,
@@ -172,6 +173,7 @@ pub unsafe fn run_groups(
         (*context).private_start = start.get() as u64;
         (*context).private_size = (end.get() - start.get()) as u64;
     }
+    let (mut outcome, mut has_ended) = (Ok(()), false);
     for x in group_id[0]..group_id[0] + run {
         // SAFETY: as above.
         unsafe { (*context).group_id[0] = x };
@@ -188,16 +190,23 @@ pub unsafe fn run_groups(
                 }
             })],
         };
-        // SAFETY: as above.
-        if unsafe { run_group(&mut fibers, context, has_failed) }.is_err() {
+        // SAFETY: as above, and neither `run_group` nor a fiber owns anything.
+        outcome = unsafe {
+            fault::catch(kernel, || {
+                has_ended = run_group(&mut fibers, context, has_failed).is_err();
+            })
+        };
+        if has_ended || outcome.is_err() {
+            RUNNING.set(std::ptr::null());
             break;
         }
     }
     match stacks.have_overflowed(count) {
-        true => Err(Error::Fault(
-            "clr-rs: a work-item's stack overflowed".into(),
-        )),
-        false => Ok(()),
+        true => {
+            *stacks = Stacks::default();
+            Err(fault::overflow(kernel))
+        }
+        false => outcome,
     }
 }
 

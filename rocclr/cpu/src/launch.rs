@@ -3,7 +3,7 @@
 use crate::module::CpuFunction;
 use crate::stacks::Stacks;
 use crate::tuning::RESIDENT_GROUPS;
-use crate::{fibers, host, residents};
+use crate::{fault, fibers, host, residents};
 use rocclr_core::{Address, Error, Grid, Launch, Result};
 use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
@@ -244,13 +244,16 @@ impl KernelRun {
             context.run = run as u32;
             // SAFETY: the context describes groups of the launch, and the submitter vouches for the
             // memory that they use.
-            unsafe {
+            let outcome = unsafe {
+                let name = &*self.name;
                 match descriptor.granularity {
-                    Granularity::Groups => (descriptor.entry)(&context, args, local, frames),
-                    _ => fibers::run_groups(descriptor, &mut context, stacks, has_failed)?,
+                    Granularity::Groups => {
+                        fault::catch(name, || (descriptor.entry)(&context, args, local, frames))
+                    }
+                    _ => fibers::run_groups(name, descriptor, &mut context, stacks, has_failed),
                 }
-            }
-            self.check()?;
+            };
+            self.check().and(outcome)?;
             groups.start += run;
         }
         Ok(())
@@ -285,6 +288,8 @@ unsafe extern "C" fn fail(
     line: u32,
     function: *const c_char,
 ) {
+    // A stack that is about to overflow must do so here, and not under a lock of the heap.
+    fault::need_stack();
     let _ = FAILURE.try_with(|first| {
         let text = |text: *const c_char| match text.is_null() {
             true => "?".into(),

@@ -1,6 +1,7 @@
 //! The CPU device.
 
 mod batch;
+mod fault;
 mod fibers;
 mod freeze;
 mod host;
@@ -30,12 +31,16 @@ use rocclr_core::{
 use rocclr_format::target::CpuPath;
 use share::WHOLE;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const LIMITS: KernelLimits = KernelLimits {
     max_group_size: 1024,
     private_size: 0,
     registers: 0,
 };
+
+/// The bytes of all allocations. Linux would promise more than it has, and then end the process.
+static HELD: AtomicU64 = AtomicU64::new(0);
 
 struct Cpu {
     info: DeviceInfo,
@@ -90,13 +95,17 @@ impl Backend for Cpu {
     }
 
     fn allocate(&self, size: usize, kind: MemoryKind) -> Result<Address> {
-        if size as u64 > self.info.max_allocation {
-            return Err(rocclr_core::Error::OutOfMemory);
-        }
-        memory::allocate(size, kind)
+        let take = |held: u64| {
+            let total = held.checked_add(size as u64)?;
+            (total <= self.info.memory_size).then_some(total)
+        };
+        HELD.fetch_update(Relaxed, Relaxed, take)
+            .map_err(|_| rocclr_core::Error::OutOfMemory)?;
+        memory::allocate(size, kind).inspect_err(|_| _ = HELD.fetch_sub(size as u64, Relaxed))
     }
 
     unsafe fn free(&self, address: Address, size: usize, kind: MemoryKind) {
+        HELD.fetch_sub(size as u64, Relaxed);
         // SAFETY: passed on from the caller.
         unsafe { memory::free(address, size, kind) }
     }

@@ -1,6 +1,6 @@
 //! Loads the shared objects that the compiler makes.
 
-use crate::LIMITS;
+use crate::{LIMITS, fault};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use rocclr_core::backend::{Function, Module, Role};
 use rocclr_core::cache::Code;
@@ -39,6 +39,9 @@ fn open_copy(bytes: &[u8]) -> Result<Library> {
         // SAFETY: the descriptor is new and belongs to nobody else.
         descriptor => unsafe { File::from_raw_fd(descriptor) },
     };
+    if !rocclr_core::process::may_write(bytes.len() as u64) {
+        return Err(failed(std::io::ErrorKind::FileTooLarge.into()));
+    }
     file.write_all(bytes).map_err(failed)?;
     // The loader takes a path that it has seen for the same library, and descriptors are reused.
     // So each load spells its number, in binary, with path components that change nothing.
@@ -53,6 +56,7 @@ fn open_copy(bytes: &[u8]) -> Result<Library> {
 
 impl SharedObject {
     pub fn load(code: &Code, role: Role) -> Result<Self> {
+        fault::install();
         let Role::Kernel { variables } = role else {
             return Ok(Self {
                 library: open_copy(&code.bytes)?,

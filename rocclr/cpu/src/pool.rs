@@ -11,9 +11,10 @@ use crate::share::WHOLE;
 use crate::topology::Mask;
 use crate::tuning::{RESERVE_IDLE_POLLS, RESERVE_POLL, SPIN};
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use rocclr_core::{Error, Result, process};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// The kernels on the vector path keep only spills on the stack.
@@ -22,7 +23,6 @@ const WORKER_STACK: usize = 8 << 20;
 struct Board {
     /// Jobs that may have unclaimed pieces, most urgent first.
     open: VecDeque<(Arc<CpuQueue>, Arc<Job>)>,
-    started: bool,
     spinning: usize,
     sleeping: usize,
     reserve_sleeps: bool,
@@ -30,7 +30,6 @@ struct Board {
 
 static BOARD: Mutex<Board> = Mutex::new(Board {
     open: VecDeque::new(),
-    started: false,
     spinning: 0,
     sleeping: 0,
     reserve_sleeps: false,
@@ -56,12 +55,9 @@ pub fn spin_until(ready: impl Fn() -> bool) -> bool {
     }
 }
 
-/// Offers a job to the workers.
+/// Offers a job to the workers, which have started.
 pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
     let mut board = BOARD.lock();
-    if !std::mem::replace(&mut board.started, true) {
-        start_workers();
-    }
     board.prune();
     let wanted = job.unclaimed().min(queue.share.seats as u64) as usize + board.open.len();
     match queue.is_urgent() {
@@ -82,17 +78,36 @@ pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
     }
 }
 
-fn start_workers() {
+/// Starts the workers with the first job that needs them. Any number but none will do.
+#[inline]
+pub fn start() -> Result<()> {
+    static STARTED: AtomicBool = AtomicBool::new(false);
+    if !STARTED.load(Ordering::Relaxed) {
+        let _board = BOARD.lock();
+        if !STARTED.load(Ordering::Relaxed) {
+            start_workers()?;
+            STARTED.store(true, Ordering::Relaxed);
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn start_workers() -> Result<()> {
     // With one core, an ordinary worker and the reserve share the one seat.
     let count = host::threads().max(2);
     for index in 0..count {
-        let thread = std::thread::Builder::new()
-            .name(format!("clr-cpu-{index}"))
-            .stack_size(WORKER_STACK);
-        if let Err(error) = thread.spawn(if index + 1 == count { reserve } else { worker }) {
-            return eprintln!("clr-rs: the CPU device runs on {index} of {count} threads: {error}");
+        let body = if index + 1 == count { reserve } else { worker };
+        if let Err(error) = process::spawn(format!("clr-cpu-{index}"), WORKER_STACK, body) {
+            if index == 0 {
+                let cause = format!("the CPU device cannot start a thread: {error}");
+                return Err(Error::System(cause));
+            }
+            eprintln!("clr-rs: the CPU device runs on {index} of {count} threads: {error}");
+            break;
         }
     }
+    Ok(())
 }
 
 impl Board {

@@ -208,6 +208,9 @@ impl CpuQueue {
 impl DeviceQueue for CpuQueue {
     unsafe fn submit(&self, work: Work, tracking: Tracking) -> Result<Tick> {
         let mut job = Job::new(work, tracking == Tracking::Timed);
+        if !job.is_trivial() {
+            pool::start()?;
+        }
         let mut state = self.state.lock();
         state.newest += 1;
         let tick = state.newest;
@@ -217,6 +220,9 @@ impl DeviceQueue for CpuQueue {
     }
 
     unsafe fn submit_batch(&self, batch: Batch, tracking: Tracking) -> Option<Result<Tick>> {
+        if let Err(error) = pool::start() {
+            return Some(Err(error));
+        }
         let mut state = self.state.lock();
         // SAFETY: the caller keeps the batch until its last tick is complete.
         let mut cursor =

@@ -6,7 +6,7 @@
 use crate::launch::{KernelRun, Scratch, report};
 use crate::stacks::{FiberStack, Stacks};
 use crate::tuning::{EXCESS_PATIENCE, RESIDENT_STACK, SHARE_PATIENCE};
-use crate::{fibers, host};
+use crate::{fault, fibers, host};
 use corosensei::{Coroutine, Yielder};
 use rocclr_core::{Error, Result};
 use std::cell::Cell;
@@ -47,7 +47,7 @@ pub fn pause() {
     let yielder = RUNNING.replace(std::ptr::null());
     // SAFETY: while it is set, it is the yielder of the group that this runs in.
     if let Some(yielder) = unsafe { yielder.as_ref() } {
-        yielder.suspend(());
+        fault::outside(|| yielder.suspend(()));
     }
     RUNNING.set(yielder);
 }

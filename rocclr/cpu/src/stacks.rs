@@ -95,6 +95,10 @@ impl Stacks {
         }
     }
 
+    pub fn contains(&self, address: usize) -> bool {
+        (self.start..self.start + self.count * self.size).contains(&address)
+    }
+
     /// Whether one of the first `count` fibers has written into the gap below its stack.
     pub fn have_overflowed(&self, count: usize) -> bool {
         (self.unguarded..count).any(|index| {

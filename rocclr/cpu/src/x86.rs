@@ -1,5 +1,7 @@
 //! Everything in the CPU device that is particular to x86-64.
 
+pub mod landing;
+
 use std::arch::x86_64::{__cpuid, __cpuid_count};
 use std::arch::{asm, is_x86_feature_detected};
 

@@ -11,6 +11,7 @@ mod polling;
 mod primitives;
 mod recent;
 mod scalar;
+mod stack;
 mod vector;
 mod x86;
 
@@ -104,10 +105,12 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         }
         _ => None,
     };
+    let is_on_fibers = widened.is_none();
     let compiled = match widened {
         Some(compiled) => vec![compiled],
         None => fibers::compile(module, &items, &part.kernels, machine)?,
     };
+    stack::probe(module, whole && is_on_fibers);
     for (kernel, compiled) in part.kernels.iter().zip(&compiled) {
         let numbers = [
             compiled.granularity as u64,

@@ -26,6 +26,7 @@ const SIMPLIFY: &str = "function(early-cse<memssa>,simplifycfg,instcombine<no-ve
 /// every work-item and need little stack.
 pub fn optimise(part: &Part, items: &[Value], machine: &Machine) -> Result<bool> {
     let module = &part.module;
+    avoid_zero_divisors(module);
     let mut graph = CallGraph::default();
     let whole = items
         .iter()
@@ -179,6 +180,23 @@ pub fn harden(module: &Module) {
                 instruction.set_scope(if owned { "singlethread" } else { "" });
             }
             _ => {}
+        }
+    }
+}
+
+/// Division by zero gives some value, where LLVM would take it that the code is never reached.
+fn avoid_zero_divisors(module: &Module) {
+    use Opcode::{LLVMSDiv, LLVMSRem, LLVMUDiv, LLVMURem};
+    for division in module.instructions() {
+        if matches!(
+            division.opcode(),
+            Some(LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem)
+        ) {
+            let (b, divisor) = (Builder::before(division), division.operand(1));
+            division.set_operand(
+                1,
+                b.select(b.is_zero(divisor), divisor.ty().constant(1), divisor),
+            );
         }
     }
 }

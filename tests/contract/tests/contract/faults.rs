@@ -53,12 +53,10 @@ fn a_failed_assertion_is_printed() {
 #[test]
 fn an_unmapped_address_fails_the_launch_and_all_later_use_of_a_gpu() {
     isolated(|rig| {
-        if rig.device.info().kind == DeviceKind::Cpu {
-            return eprintln!("skipping cpu: there it is the process that gets the signal");
-        }
         let error = failure(rig, "*p = 1");
         assert!(matches!(error, Error::IllegalAddress(_)), "{error:?}");
-        assert_eq!(rig.device.available_memory(), Err(error));
+        let is_gpu = rig.device.info().kind != DeviceKind::Cpu;
+        assert_eq!(rig.device.available_memory().err(), is_gpu.then_some(error));
     });
 }
 

@@ -12,12 +12,8 @@ fn output_failures_and_environment() {
         let case = |name: &str| program.run().devices(kind).cache(&cache).arg(name);
         printf_precedes_the_end_of_the_wait(case("print"));
         an_assertion_is_an_error_with_a_message(case("assertion"));
-        if kind == "cpu" {
-            eprintln!("skipping unmapped_memory on cpu: there it is a segmentation fault");
-        } else {
-            let output = case("unmapped_memory").succeeds();
-            assert!(output.stderr.contains("hipErrorIllegalAddress"), "{output}");
-        }
+        let output = case("unmapped_memory").succeeds();
+        assert!(output.stderr.contains("hipErrorIllegalAddress"), "{output}");
         exit_waits_for_work(case("exit_with_work_pending"), kind);
         for (variable, value) in [("HIP_LAUNCH_BLOCKING", "1"), ("AMD_SERIALIZE_KERNEL", "3")] {
             let output = case("blocking_launch").env(variable, value).succeeds();
