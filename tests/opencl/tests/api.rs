@@ -119,21 +119,6 @@ fn clinfo_finds_no_error() {
 }
 
 #[test]
-fn a_process_may_exit_with_work_pending() {
-    let (program, cache) = (program("steps"), scratch());
-    for kind in device_kinds() {
-        for _ in 0..20 {
-            program
-                .run()
-                .arg("abandon")
-                .devices(kind)
-                .cache(&cache)
-                .succeeds();
-        }
-    }
-}
-
-#[test]
 fn a_failed_kernel_fails_the_next_read_and_says_why() {
     let program = program("steps");
     for kind in device_kinds() {

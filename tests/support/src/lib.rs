@@ -14,6 +14,7 @@
 
 mod devices;
 mod emulator;
+mod endurance;
 mod paths;
 mod program;
 mod run;
@@ -21,6 +22,7 @@ mod x_server;
 
 pub use devices::{Device, device_kinds, devices, gpu_kinds, has_device, skip};
 pub use emulator::{has_emulator, is_emulated, rocm};
+pub use endurance::{exits_cleanly, rounds};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;
 pub use run::{Output, Run};

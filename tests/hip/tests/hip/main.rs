@@ -7,6 +7,7 @@ mod amd_code;
 mod build_systems;
 mod copies;
 mod devices;
+mod endurance;
 mod graphs;
 mod hipcc;
 mod kernels;
