@@ -81,7 +81,7 @@ entry_points! {
     clCreateBufferWithProperties(context, properties, flags, size, host; error) => memory::with_properties;
     clCreateSubBuffer(buffer, flags, kind & region; error) => memory::sub_buffer;
     clRetainMemObject(memory) => Ref::<Memory>::retain;
-    clReleaseMemObject(memory) => Ref::<Memory>::release;
+    clReleaseMemObject(memory) => memory::release;
     clGetMemObjectInfo(memory, name, size & value & needed) => memory::info;
     clSetMemObjectDestructorCallback(memory, notify & data) => memory::on_destruction;
     clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count & waits & event)

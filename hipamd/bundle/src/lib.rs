@@ -36,6 +36,17 @@ pub const DEVICE_FLAGS: &[&str] = &[
     },
 ];
 
+/// What device code is compiled with for one of clang's `-g` flags. It gets line tables at most.
+pub fn line_flag(flag: &str) -> Option<&'static str> {
+    let level = flag.strip_prefix("-g")?;
+    match level.strip_prefix("gdb").unwrap_or(level) {
+        "0" => Some("-g0"),
+        "" | "1" | "2" | "3" | "lldb" | "mlt" | "line-tables-only" | "dwarf" | "dwarf-2"
+        | "dwarf-3" | "dwarf-4" | "dwarf-5" => Some("-gline-tables-only"),
+        _ => None,
+    }
+}
+
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const PORTABLE_PREFIX: &str = "hip-spirv64-clr-portable-v";
 /// A processor's name follows, such as `sm_90`.

@@ -247,6 +247,7 @@ impl Options {
         if name == "-Ofast" {
             self.device.push("-ffast-math".into());
         }
+        (self.device).extend(clr_hip_bundle::line_flag(name).map(Into::into));
         if listed(flags::LINK_ONLY, name) {
             self.has_link_inputs |= listed("-l* -Wl,* -Xlinker", name);
         } else {
@@ -318,7 +319,7 @@ mod tests {
         let options = parse(line).unwrap();
         assert_eq!(options.host, ["-g", "-I", "inc"]);
         assert_eq!(options.dependencies.file, Some("a.d".into()));
-        assert_eq!(options.device, ["-I", "inc", "-DD"]);
+        assert_eq!(options.device, ["-gline-tables-only", "-I", "inc", "-DD"]);
         assert_eq!(
             (options.goal, options.output),
             (Goal::Object, Some("a.o".into()))

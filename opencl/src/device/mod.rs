@@ -60,8 +60,9 @@ pub fn of_type(kinds: cl_device_type) -> Result<Vec<Ref<Device>>> {
     let known = (CL_DEVICE_TYPE_CUSTOM << 1) - 1;
     let valid = (1..=known).contains(&kinds) || kinds == CL_DEVICE_TYPE_ALL;
     ensure(valid, CL_INVALID_DEVICE_TYPE)?;
-    let is_default =
-        |device| kinds & CL_DEVICE_TYPE_DEFAULT != 0 && Some(device) == DEVICES.first();
+    // Under `clr check` the CPU stands in for a GPU.
+    let any = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU * u64::from(rocclr::check::is_on());
+    let is_default = |device| kinds & any != 0 && Some(device) == DEVICES.first();
     let matching = DEVICES
         .iter()
         .filter(|&device| device.kind() & kinds != 0 || is_default(device));

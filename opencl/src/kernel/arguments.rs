@@ -7,7 +7,7 @@ use crate::error::{Error, Result, ensure};
 use crate::memory::Memory;
 use crate::{device_queue, image, pipe};
 use opencl_sys::*;
-use rocclr::{Access, Command, KernelInfo, LOCAL_ALIGN, Param, ParamKind, Place};
+use rocclr::{Access, Command, KernelInfo, LOCAL_ALIGN, Param, ParamKind, Place, check};
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -102,10 +102,7 @@ impl Kernel {
                 Binding::InBlock => {}
                 Binding::Late(argument) => late.push((param, argument.clone())),
                 Binding::Buffer(buffer) => {
-                    buffers.push((
-                        param,
-                        buffer.upgrade().ok_or(Error(CL_INVALID_KERNEL_ARGS))?,
-                    ));
+                    buffers.push((param, buffer.upgrade().ok_or_else(|| self.released(param))?));
                 }
                 Binding::Local(size) => {
                     let offset = local_offset(local_size);
@@ -134,6 +131,29 @@ impl Kernel {
             );
         }
         Ok((block, local_size))
+    }
+
+    #[cold]
+    fn released(&self, param: &Param) -> Error {
+        if check::is_on() {
+            let (kernel, name) = (&self.info().name, &param.name);
+            let detail = format!("the argument `{name}` of kernel {kernel} has been released");
+            check::report_call(check::Finding {
+                lines: vec!["use after free by the host".into(), detail],
+                calls: Vec::new(),
+            });
+        }
+        Error(CL_INVALID_KERNEL_ARGS)
+    }
+
+    /// The bytes of each buffer and local argument.
+    pub fn sizes(&self) -> Vec<Option<u64>> {
+        let size = |binding: &Binding| match binding {
+            Binding::Buffer(buffer) => Some(buffer.upgrade()?.whole().len() as u64),
+            Binding::Local(size) => Some(*size as u64),
+            _ => None,
+        };
+        self.arguments.lock().bindings.iter().map(size).collect()
     }
 
     /// The memory objects among the arguments.

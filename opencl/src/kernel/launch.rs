@@ -62,7 +62,11 @@ impl Kernel {
             instance
                 .core
                 .launch_partial(queue.device.core, grid, last_group, &block, local_size);
-        command.operation = Operation::Launch(launch.map_err(|error| queue.context.report(error))?);
+        let mut launch = launch.map_err(|error| queue.context.report(error))?;
+        if let Some(scope) = &mut launch.checked {
+            *scope = rocclr::check::Scope::new(self.sizes());
+        }
+        command.operation = Operation::Launch(launch);
         Ok(command)
     }
 

@@ -15,7 +15,7 @@ use crate::image::Image;
 use opencl_sys::*;
 use parking_lot::Mutex;
 use placement::Mapping;
-use rocclr::{Access, Address, Buffer, BufferUse, Place};
+use rocclr::{Access, Address, Buffer, BufferUse, Place, check};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::ffi::c_void;
@@ -144,13 +144,32 @@ impl Memory {
     fn publish(self) -> Ref<Self> {
         // The destructor callbacks of these come after this object's, which run at that time.
         self.keep((self.parent.clone(), self.context.clone()));
-        Ref::new(self)
+        let memory = Ref::new(self);
+        if check::is_on() {
+            let kind = match (&memory.kind, &memory.parent) {
+                (Kind::Buffer, None) => "a buffer",
+                (Kind::Buffer, Some(_)) => "a sub-buffer",
+                (Kind::Image(_), _) => "an image",
+                (Kind::Pipe { .. }, _) => "a pipe",
+            };
+            let size = check::bytes(memory.window.len() as u64);
+            check::acquired(memory.number(), &format!("{kind} of {size}"));
+        }
+        memory
+    }
+
+    /// What `clr check` knows it by.
+    fn number(&self) -> u64 {
+        std::ptr::from_ref(self) as u64
     }
 }
 
 impl Drop for Memory {
     /// The application may be waiting for a destructor callback, or need the memory.
     fn drop(&mut self) {
+        if check::is_on() {
+            check::released(self.number());
+        }
         let own = 1 + usize::from(Arc::ptr_eq(&self.lifetime, &self.storage));
         if Arc::strong_count(&self.lifetime) > own {
             crate::outstanding::retire_soon(&self.context);
@@ -271,6 +290,18 @@ pub fn sub_buffer(
         CL_MISALIGNED_SUB_BUFFER_OFFSET,
     )?;
     Memory::view(Kind::Buffer, parent, flags, Properties::default(), window)
+}
+
+pub fn release(memory: Ref<Memory>) -> Result<()> {
+    // Commands and other objects may keep it for longer than the application does.
+    let Some(kept) = check::is_on().then(|| memory.clone()) else {
+        return memory.release();
+    };
+    memory.release()?;
+    if kept.retain_count() == 0 {
+        check::released(kept.number());
+    }
+    Ok(())
 }
 
 pub fn info(memory: Ref<Memory>, name: cl_mem_info, query: Query) -> Result<()> {

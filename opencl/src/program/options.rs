@@ -30,7 +30,14 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
-    "-g",
+];
+
+/// What `-g` means.
+const LINE_TABLES: [&str; 3] = [
+    "-debug-info-kind=line-tables-only",
+    "-dwarf-version=5",
+    // `clr check` quotes from it.
+    "-gembed-source",
 ];
 
 /// Tuning hints that applications pass to any device whose vendor is NVIDIA.
@@ -62,6 +69,7 @@ impl CompileOptions {
         let mut language = make_version(1, 2, 0);
         let mut clang_args = Vec::new();
         let mut describes_arguments = false;
+        let mut has_lines = rocclr::check::is_on();
         let mut words = split(text)?.into_iter();
         while let Some(mut word) = words.next() {
             let option = String::from_utf8_lossy(&word).into_owned();
@@ -77,12 +85,15 @@ impl CompileOptions {
                 clang_args.push("-fdenormal-fp-math=preserve-sign,preserve-sign".into());
             } else if option == "-cl-kernel-arg-info" {
                 describes_arguments = true;
+            } else if option == "-g" {
+                has_lines = true;
             } else if FORWARDED.contains(&&*option) {
                 clang_args.push(option.into());
             } else if !WITHOUT_EFFECT.contains(&&*option) && !option.starts_with(NVIDIA_HINT) {
                 return Err(unknown(&option));
             }
         }
+        clang_args.extend(LINE_TABLES.iter().filter(|_| has_lines).map(Into::into));
         Ok(Self {
             language,
             clang_args,

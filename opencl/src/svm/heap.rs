@@ -7,7 +7,7 @@ use crate::error::{INVALID_VALUE, Result, ensure};
 use crate::outstanding;
 use opencl_sys::*;
 use parking_lot::RwLock;
-use rocclr::{ALIGNMENT, Address, Allocation, Buffer, MemoryKind};
+use rocclr::{ALIGNMENT, Address, Allocation, Buffer, MemoryKind, check};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -100,6 +100,13 @@ pub fn allocate(
         context: context.downgrade(),
     };
     BLOCKS.write().insert(start, block);
+    if check::is_on() {
+        check::allocated(
+            start,
+            size as u64,
+            check::Origin::Allocation("shared virtual"),
+        );
+    }
     Ok(start as *mut c_void)
 }
 
@@ -121,6 +128,12 @@ pub fn free(context: Ref<Context>, pointer: HostPointer) -> Result<Void> {
 pub fn release(context: &Ref<Context>, addresses: &[Address]) {
     let take = |&address: &Address| {
         let block = find(context, address).and_then(|_| BLOCKS.write().remove(&address));
+        if check::is_on() {
+            match block {
+                Some(_) => check::freed(address),
+                None => check::named(address),
+            }
+        }
         if block.is_none() && address != 0 {
             context.explain(format_args!(
                 "{address:#x} is not a block of shared memory in this context, and was not freed"

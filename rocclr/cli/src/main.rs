@@ -1,7 +1,7 @@
 //! The `clr` command.
 
 mod cache;
-#[allow(dead_code)]
+mod check;
 mod child;
 mod doctor;
 mod icd;
@@ -16,6 +16,8 @@ Usage: clr COMMAND
 
 Commands:
   cache     Show the kernel cache; `clr cache clear` empties it
+  check [--no-leaks] -- PROGRAM [ARGUMENT...]
+            Run an OpenCL or HIP program on the CPU, and report its mistakes with memory and barriers
   devices   List the devices, one KIND<TAB>NAME a line
   doctor    Check the installation, try each device, and explain those that are missing
 
@@ -33,6 +35,9 @@ fn main() -> ExitCode {
         .map(|word| word.to_string_lossy())
         .collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    if let ["check", ..] = words[..] {
+        return check::main(&arguments[1..]);
+    }
     let out = &mut io::stdout();
     let healthy = match words[..] {
         ["cache"] => cache::show(out),

@@ -8,7 +8,7 @@ pub use specialise::Specialise;
 
 use crate::backend::{Function, Variant};
 use crate::printf::PrintfBuffer;
-use crate::{Address, Allocation, Device, DeviceKind, Error, KernelInfo, Program, Result};
+use crate::{Address, Allocation, Device, DeviceKind, Error, KernelInfo, Program, Result, check};
 use rocclr_format::target::ImageTags;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -72,6 +72,8 @@ pub struct Launch {
     /// The memory that it shares with launches on other devices, and its own part's address.
     pub(crate) team: Option<(Arc<Allocation>, Address)>,
     pub(crate) _polling: Option<Arc<()>>,
+    /// Under `clr check`.
+    pub checked: Option<Arc<check::Scope>>,
 }
 
 /// The partial groups of a launch.
@@ -248,6 +250,7 @@ impl Kernel {
             cooperative: false,
             team: None,
             _polling: kernel.polls.then(|| device.admit_polling()).flatten(),
+            checked: check::is_on().then(|| check::Scope::new(Vec::new())),
         })
     }
 }

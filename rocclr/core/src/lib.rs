@@ -10,6 +10,7 @@ pub mod amount;
 pub mod backend;
 mod buffer;
 pub mod cache;
+pub mod check;
 pub mod clock;
 mod command;
 pub mod compiler;

@@ -221,7 +221,7 @@ unsafe fn run_group(
         .iter()
         .all(|fiber| matches!(fiber.state, State::Done))
     {
-        for wave in fibers.chunks_mut(WAVE_SIZE as usize) {
+        for (number, wave) in fibers.chunks_mut(WAVE_SIZE as usize).enumerate() {
             loop {
                 for fiber in wave.iter_mut() {
                     if let State::Ready(answer) = fiber.state {
@@ -232,6 +232,11 @@ unsafe fn run_group(
                 if !wave::answer(wave) {
                     break;
                 }
+                let going = (0..wave.len()).filter(|&at| matches!(wave[at].state, State::Ready(_)));
+                // SAFETY: no fiber is running.
+                unsafe {
+                    crate::check::met(&*context, going.map(|at| number * WAVE_SIZE as usize + at))
+                };
             }
         }
         // If nobody polls, all that have not returned are at a barrier.

@@ -3,7 +3,7 @@
 use crate::module::CpuFunction;
 use crate::stacks::Stacks;
 use crate::tuning::RESIDENT_GROUPS;
-use crate::{fault, fibers, host, residents};
+use crate::{check, fault, fibers, host, residents};
 use rocclr_core::{Address, Error, Grid, Launch, Result};
 use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, OnceLock};
 
 /// A launch, with all that is needed to run it.
 pub struct KernelRun {
@@ -37,6 +37,7 @@ pub struct KernelRun {
     pub may_flush: bool,
     /// Its groups may wait for any other, and are few enough to be all live at once.
     pub keeps_groups_resident: bool,
+    checked: Option<Arc<rocclr_core::check::Scope>>,
 }
 
 // SAFETY: the name is only read.
@@ -111,6 +112,7 @@ impl KernelRun {
             may_flush: launch.kernel.info().may_flush,
             args: launch.args.clone(),
             dynamic_local_size: launch.dynamic_local_size,
+            checked: launch.checked.clone(),
         }
     }
 
@@ -223,7 +225,11 @@ impl KernelRun {
             meet: fibers::meet,
             read: host::read,
             wait: residents::wait,
+            checker: std::ptr::null_mut(),
         };
+        let local_sizes = [whole.static_local_size, self.dynamic_local_size.into()];
+        let _checker =
+            (self.checked.as_ref()).map(|it| check::attach(&mut context, it, local_sizes));
         let [width, height, _] = grid.group_count.map(u64::from);
         while !groups.is_empty() {
             let (row, x) = (groups.start / width, groups.start % width);

@@ -1,6 +1,7 @@
 //! The CPU device.
 
 mod batch;
+mod check;
 mod fault;
 mod fibers;
 mod freeze;
@@ -70,6 +71,7 @@ fn path_setting() -> CpuPath {
         .unwrap_or_default()
         .to_string_lossy()
     {
+        _ if rocclr_core::check::is_on() => CpuPath::Checked,
         "" | "vector" => CpuPath::Vector,
         "loops" => CpuPath::Loops,
         "fibers" => CpuPath::Fibers,
@@ -139,8 +141,7 @@ impl Backend for Cpu {
 
     fn variant(&self, grid: &Grid) -> Variant {
         Variant {
-            group: (grid.offset == [0; 3] && self.path != CpuPath::Fibers)
-                .then_some(grid.group_size),
+            group: (grid.offset == [0; 3] && self.path.has_packets()).then_some(grid.group_size),
             ..Variant::default()
         }
     }

@@ -3,6 +3,7 @@
 //! A block of device memory has its pages to itself, so that they can later be shared with another
 //! process without anything around them.
 
+use crate::check::spacing;
 use crate::host;
 use parking_lot::Mutex;
 use rocclr_core::{ALIGNMENT, Address, Error, MemoryKind, PAGE, Result};
@@ -33,11 +34,14 @@ enum Source {
     /// Whole pages from the C library.
     Pages,
     Mapping,
+    /// Under `clr check`.
+    Spaced,
 }
 
 impl Source {
     fn of(size: usize, kind: MemoryKind) -> Self {
         match (kind, size) {
+            _ if rocclr_core::check::is_on() => Self::Spaced,
             (_, HUGE_PAGE..) => Self::Mapping,
             (MemoryKind::Device, ..=PAGE) => Self::Page,
             (MemoryKind::Device, _) => Self::Pages,
@@ -86,6 +90,7 @@ pub fn allocate(size: usize, kind: MemoryKind) -> Result<Address> {
         Source::Page => take_page()? + step % ((PAGE - size) / ALIGNMENT + 1) * ALIGNMENT,
         Source::Pages => from_heap(size + step * ALIGNMENT, PAGE)? + step * ALIGNMENT,
         Source::Mapping => map_huge(mapped_length(size))? + step * STAGGER,
+        Source::Spaced => spacing::allocate(size)?,
     };
     if kind == MemoryKind::Device {
         ALLOCATED.fetch_add(size.next_multiple_of(PAGE) as u64, Relaxed);
@@ -107,6 +112,7 @@ pub unsafe fn free(address: Address, size: usize, kind: MemoryKind) {
             Source::Page => VACANT_PAGES.lock().push(start(PAGE)),
             Source::Pages => libc::free(start(PAGE) as *mut _),
             Source::Mapping => _ = libc::munmap(start(HUGE_PAGE) as *mut _, mapped_length(size)),
+            Source::Spaced => spacing::free(address as usize, size),
         }
     }
 }

@@ -87,6 +87,8 @@ pub struct Context {
     pub read: extern "C" fn(Reading) -> u64,
     /// `__clr_wait_while`.
     pub wait: unsafe extern "C" fn(*mut u32, u32, u32),
+    /// Null unless the code is checked.
+    pub checker: *mut crate::check::Hooks,
 }
 
 /// What a kernel can ask [`Context::read`] for.

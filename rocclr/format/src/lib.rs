@@ -3,6 +3,7 @@
 //! Nothing here is stored outside the kernel cache, so all of it may change between releases.
 
 pub mod amdgpu;
+pub mod check;
 pub mod cpu;
 pub mod facts;
 pub mod kernel;

@@ -51,6 +51,15 @@ pub enum CpuPath {
     Loops,
     /// Each on its own stack.
     Fibers,
+    /// As `Fibers`, with the checks of `clr check`.
+    Checked,
+}
+
+impl CpuPath {
+    /// Whether it runs whole groups where it can.
+    pub fn has_packets(self) -> bool {
+        matches!(self, Self::Vector | Self::Loops)
+    }
 }
 
 /// The part of a program that is lowered in one go.

@@ -27,7 +27,10 @@ pub fn devices() -> &'static [&'static Device] {
 pub fn survey() -> &'static Survey {
     static SURVEY: OnceLock<Survey> = OnceLock::new();
     SURVEY.get_or_init(|| {
-        let setting = std::env::var_os(selection::VARIABLE).unwrap_or_default();
+        let setting = match check::is_on() {
+            true => DeviceKind::Cpu.name().into(),
+            false => std::env::var_os(selection::VARIABLE).unwrap_or_default(),
+        };
         search(Selection::parse(&setting.to_string_lossy()))
     })
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod cases;
+mod checkers;
 mod measure;
 mod options;
 mod outside;
@@ -21,6 +22,8 @@ use runtime::Installed;
 
 fn main() -> ExitCode {
     let outcome = Options::parse().and_then(|options| match &options.job {
+        Some(job) if options.checkers => checkers::work(job, &options),
+        None if options.checkers => checkers::compare(&options),
         Some(job) => work(job, &options),
         None => compare(&options),
     });

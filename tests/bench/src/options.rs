@@ -26,6 +26,8 @@ Options:
   --jobs N           Kernels to prepare at a time; only one is timed at a time (default: 1)
   --outside FILE     Time the programs in this list instead; a FILTER is then a part of a name
   --scale N          Multiplies the work, up to 32 (default: 1 on a CPU, 8 on a GPU)
+  --checkers         Compare `clr check` with Oclgrind instead
+  --oclgrind FILE    Its driver, if that is not where Debian has it
   --no-install       Install no system package and no peer
 ";
 
@@ -35,6 +37,7 @@ const MAX_SCALE: usize = 32;
 #[derive(Default)]
 pub struct Options {
     pub gpu: bool,
+    pub checkers: bool,
     pub runs: usize,
     pub warm_up: f64,
     pub jobs: usize,
@@ -72,7 +75,7 @@ impl Options {
                     let list = parser.value()?.string()?;
                     options.runtimes.extend(list.split(',').map(str::to_owned));
                 }
-                Long(peer @ ("pocl" | "intel" | "nvidia")) => {
+                Long(peer @ ("pocl" | "intel" | "nvidia" | "oclgrind")) => {
                     options
                         .peer_paths
                         .insert(peer.into(), parser.value()?.into());
@@ -82,6 +85,7 @@ impl Options {
                 Long("jobs") => options.jobs = parser.value()?.parse::<NonZeroUsize>()?.get(),
                 Long("outside") => options.outside = Some(parser.value()?.into()),
                 Long("scale") => options.scale = Some(parser.value()?.parse()?),
+                Long("checkers") => options.checkers = true,
                 Long("no-install") => options.no_install = true,
                 Long("job") => {
                     let mut next = || parser.value()?.string();

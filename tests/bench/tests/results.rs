@@ -23,6 +23,14 @@ fn every_kernel_is_right_on_every_device() {
 }
 
 #[test]
+fn clr_check_finds_nothing_in_any_kernel() {
+    let run = bench(&["--checkers", "--oclgrind=/nonexistent"]);
+    let table = run.succeeds().stdout;
+    assert!(table.contains("oclgrind skipped"), "{table}");
+    assert!(table.contains("\nbinary_search "), "{table}");
+}
+
+#[test]
 fn a_missing_peer_is_skipped() {
     let run = bench(&["--runtime=clr-rs,pocl", "--pocl=/nonexistent", "spmv"]);
     let table = run.devices("cpu").succeeds().stdout;

@@ -213,7 +213,7 @@ fn in_memory(
         None if claim == Claim::DEVICE || pointer.is_null() => {
             return Err(ranges::unknown(pointer));
         }
-        None => {}
+        None => ranges::suspect(pointer),
     }
     Ok((region, block))
 }

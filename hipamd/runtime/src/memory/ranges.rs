@@ -7,7 +7,7 @@ use crate::memory::mapping;
 use crate::memory::pool::Pool;
 use crate::process;
 use parking_lot::RwLock;
-use rocclr::{Address, Allocation, MemoryKind, Program, Protection};
+use rocclr::{Address, Allocation, MemoryKind, Program, Protection, check};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Occupied;
 use std::sync::Arc;
@@ -78,6 +78,19 @@ impl Block {
             | Owner::Pool(allocation, _) => Some(allocation),
             Owner::Program(_) | Owner::Mapping => None,
         }
+    }
+
+    /// Tells `clr check` of it.
+    #[cold]
+    fn announce(&self) {
+        let origin = match (&self.owner, self.kind()) {
+            (Owner::Application(_), MemoryKind::Device) => check::Origin::Allocation("device"),
+            (Owner::Application(_), MemoryKind::Host) => check::Origin::Allocation("pinned"),
+            (Owner::Application(_), MemoryKind::Managed) => check::Origin::Allocation("managed"),
+            (Owner::Pool(..), _) => check::Origin::Pool,
+            _ => return check::forget(self.address..self.end()),
+        };
+        check::allocated(self.address, self.size as u64, origin);
     }
 
     pub fn end(&self) -> Address {
@@ -158,6 +171,9 @@ impl Map {
 }
 
 pub fn insert(block: Block) {
+    if check::is_on() {
+        block.announce();
+    }
     let _displaced = MAP.write().insert(block);
 }
 
@@ -178,15 +194,21 @@ pub fn share(block: Block) {
 /// whether that was the last, and so has taken it out of the map.
 pub fn give_back(pointer: Pointer, is_right: impl FnOnce(&Block) -> bool) -> Result<(Block, bool)> {
     process::check_fork()?;
-    match MAP.write().entries.entry(pointer.0) {
+    let given = match MAP.write().entries.entry(pointer.0) {
         Occupied(mut entry) if is_right(&entry.get().block) => {
             entry.get_mut().users -= 1;
-            return Ok(match entry.get().users {
+            Some(match entry.get().users {
                 0 => (entry.remove().block, true),
                 _ => (entry.get().block.clone(), false),
-            });
+            })
         }
-        _ => {}
+        _ => None,
+    };
+    if let Some((block, last)) = given {
+        if last && check::is_on() {
+            check::freed(block.address);
+        }
+        return Ok((block, last));
     }
     get(pointer)?;
     Err(Code::InvalidValue.because(format_args!(
@@ -236,7 +258,15 @@ pub fn get(pointer: Pointer) -> Result<Block> {
     find(pointer)?.ok_or_else(|| unknown(pointer))
 }
 
+/// Tells `clr check` that a call is about to use memory which is in no block.
+pub fn suspect(pointer: Pointer) {
+    if check::is_on() {
+        check::named(pointer.0);
+    }
+}
+
 pub fn unknown(pointer: Pointer) -> Code {
+    suspect(pointer);
     Code::InvalidValue.because(format_args!("{pointer:?} is not in a live allocation"))
 }
 
@@ -251,7 +281,10 @@ pub fn remove(pointer: Pointer) -> Option<Block> {
 pub fn remove_where(matches: impl Fn(&Block) -> bool) {
     // Memory is freed after the lock is released.
     let goes = |_: &Address, entry: &mut Entry| matches(&entry.block);
-    let _removed: Vec<_> = MAP.write().entries.extract_if(.., goes).collect();
+    let removed: Vec<_> = MAP.write().entries.extract_if(.., goes).collect();
+    if check::is_on() {
+        removed.iter().for_each(|entry| check::freed(entry.0));
+    }
 }
 
 /// Enters a variable of `program`, so that its address works wherever a pointer does.

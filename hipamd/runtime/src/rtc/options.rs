@@ -60,10 +60,9 @@ const ARCHITECTURES: [&str; 5] = ["amdgcnspirv", "gfx", "native", "sm_", "comput
 /// headers, so that a `-DT=float` cannot break them.
 const HEADER_MACROS: [&str; 4] = ["__", "HIP_", "OCML_", "NDEBUG"];
 
-/// The starts of the options for optimisation, debug information and AMD's machine code.
-const IGNORED: [&str; 7] = [
+/// The starts of the options for optimisation and AMD's machine code.
+const IGNORED: [&str; 6] = [
     "-O",
-    "-g",
     "-m",
     "-save-temps",
     "--save-temps",
@@ -111,6 +110,9 @@ impl Options {
             "-fgpu-rdc" | "-fno-gpu-rdc" => self.relocatable = flag == "-fgpu-rdc",
             "-Ofast" => return self.add_flag("-ffast-math"),
             "-munsafe-fp-atomics" | "-mno-unsafe-fp-atomics" => {}
+            _ if flag.starts_with("-g") => {
+                return (self.for_source).extend(clr_hip_bundle::line_flag(flag).map(Into::into));
+            }
             _ if starts_with_any(flag, &IGNORED) => return,
             _ if starts_with_any(flag, &MESSAGES) => {
                 self.remarks |= flag.starts_with("-Rpass");

@@ -133,7 +133,7 @@ fn wrap(part: &Part, kernel: &KernelInfo) -> Result<Value> {
 }
 
 /// Replaces a variable by an address that `make` emits at the start of each function using it.
-fn replace_variable(variable: Value, make: impl Fn(&Builder) -> Value) {
+pub fn replace_variable(variable: Value, make: impl Fn(&Builder) -> Value) {
     variable.expand_constant_users();
     let mut addresses = std::collections::HashMap::new();
     for user in variable

@@ -3,6 +3,7 @@
 //! Each kernel first becomes an optimised function for one work-item (`item`). That is then widened
 //! to run whole groups in SIMD lanes (`vector`), or else left to run on fibers (`fibers`).
 
+mod check;
 mod fibers;
 mod gep;
 mod item;
@@ -50,7 +51,10 @@ pub fn lower(part: Part, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
     };
     // The names of values only cost time, and would make equal kernels look different.
     llvm::keep_value_names(dump::is_on());
-    let items = item::build(&part, group)?;
+    let items = match path {
+        CpuPath::Checked => check::build(&part, machine)?,
+        _ => item::build(&part, group)?,
+    };
     let whole = scalar::optimise(&part, &items, machine)?;
     let static_local_size = item::place_local_memory(module);
     scalar::harden(module);
@@ -99,7 +103,7 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         static_local_size,
     } = job;
     let (module, name) = (&part.module, part.name());
-    let widened = match (&part.unit, whole && path != CpuPath::Fibers) {
+    let widened = match (&part.unit, whole && path.has_packets()) {
         (Unit::Kernel { .. }, true) => {
             vector::compile(module, items[0], &part.kernels[0], group, path, machine)?
         }
@@ -111,6 +115,7 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         None => fibers::compile(module, &items, &part.kernels, machine)?,
     };
     stack::probe(module, whole && is_on_fibers);
+    check::bind(module);
     for (kernel, compiled) in part.kernels.iter().zip(&compiled) {
         let numbers = [
             compiled.granularity as u64,
@@ -149,6 +154,7 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         global.set_name(&format!("{}.device", global.name()));
     }
     machine.run(module, "globaldce")?;
+    module.settle_lines();
     module.verify()?;
     dump::write(name, "ll", || module.text());
     let library = link::shared_object(&machine.object(module)?)?;

@@ -9,7 +9,7 @@ use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 
 /// Inlining everything may give this many instructions, counted before any optimisation.
-const INLINE_LIMIT: u64 = 1_000_000;
+pub const INLINE_LIMIT: u64 = 1_000_000;
 
 /// The bytes of stack that a function which is not inlined may use.
 const FRAME_LIMIT: u64 = 2048;
@@ -101,7 +101,7 @@ fn must_be_seen(module: &Module, function: Value) -> bool {
 }
 
 #[derive(Default)]
-struct CallGraph {
+pub struct CallGraph {
     references: References,
     sizes: HashMap<Value, Option<u64>>,
 }
@@ -109,7 +109,7 @@ struct CallGraph {
 impl CallGraph {
     /// The size of a function with all calls inlined; `None` if it recurses, calls through a pointer
     /// or has a frame of unknown size.
-    fn size(&mut self, function: Value) -> Option<u64> {
+    pub fn size(&mut self, function: Value) -> Option<u64> {
         if function.is_declaration() || [FAIL, READ, WAIT].contains(&&*function.name()) {
             return Some(0);
         }

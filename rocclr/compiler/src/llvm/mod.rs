@@ -15,6 +15,7 @@ pub(crate) use ffi;
 pub mod bridge;
 mod builder;
 mod global;
+mod lines;
 pub mod linker;
 mod machine;
 mod module;
@@ -23,6 +24,7 @@ mod value;
 
 pub use builder::{Builder, CountedLoop};
 pub use global::Slot;
+pub use lines::Line;
 pub use llvm_sys::{LLVMIntPredicate as Predicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
 pub use machine::Machine;
 pub use module::Module;

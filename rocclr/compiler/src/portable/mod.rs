@@ -104,7 +104,11 @@ pub fn extract(module: Module, unit: &Unit, target: &Target, machine: &Machine) 
         .into_iter()
         .filter(|variable| variable.name().starts_with("llvm."))
         .for_each(Value::erase_variable);
-    module.strip_debug_info();
+    // Only the CPU's code gets line tables, and none describes variables.
+    match matches!(target, Target::Cpu { .. }) && module.has_lines() {
+        true => machine.run(&module, "strip-nonlinetable-debuginfo")?,
+        false => module.strip_debug_info(),
+    }
     module.internalize(|name| kept.contains(name));
     machine.run(&module, "globaldce")?;
 

@@ -37,6 +37,7 @@ impl Specialise {
         static SETTING: LazyLock<Specialise> =
             LazyLock::new(
                 || match &*std::env::var("CLR_SPECIALISE").unwrap_or_default() {
+                    _ if crate::check::is_on() => Specialise::Never,
                     "" | "background" => Specialise::Background,
                     "never" => Specialise::Never,
                     "now" => Specialise::Now,

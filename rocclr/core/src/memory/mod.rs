@@ -8,7 +8,7 @@ pub mod shared;
 mod sharing;
 
 use crate::backend::Keeper;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, check};
 use sharing::Export;
 use std::sync::Arc;
 
@@ -59,7 +59,12 @@ impl Allocation {
         size: usize,
         kind: MemoryKind,
     ) -> Result<Arc<Self>> {
-        Self::new(device, size, kind).inspect(|memory| extents::add(memory.address, None))
+        let memory = Self::new(device, size, kind)?;
+        extents::add(memory.address, None);
+        if check::is_on() {
+            check::allocated(memory.address, size as u64, check::Origin::Buffer);
+        }
+        Ok(memory)
     }
 
     /// Memory from elsewhere, which goes with `keeper`.

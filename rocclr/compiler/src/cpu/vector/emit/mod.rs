@@ -52,9 +52,11 @@ impl Emitter<'_> {
         let mut instructions = self.source.cfg.blocks[block].instructions();
         instructions.pop();
         self.emitted += instructions.len() + 1;
-        instructions
-            .into_iter()
-            .for_each(|instruction| self.instruction(instruction));
+        for instruction in instructions {
+            self.b.locate(Some(instruction));
+            self.instruction(instruction);
+        }
+        self.b.locate(None);
     }
 
     fn instruction(&mut self, instruction: Value) {
