@@ -27,3 +27,6 @@ mod platform;
 mod program;
 mod queue;
 mod svm;
+
+// For the tests of parsers.
+pub use program::{binary, options};

@@ -116,6 +116,17 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
                 options.rest.iter().cloned(),
             )
         }
+        Task::Stress => {
+            if !options.rest.contains(&"--help".into()) {
+                set_up_and_build(Purpose::Build)?;
+            }
+            run_tool(
+                workspace,
+                "clr-stress",
+                wrapper()?,
+                options.rest.iter().cloned(),
+            )
+        }
         Task::Bundle => {
             set_up_and_build(Purpose::Build)?;
             bundle::run(workspace, &options.outside)

@@ -19,18 +19,19 @@ Tasks:
   test [-- ARGS]      Set up, build and run the tests; ARGS go to `cargo test`
   bench [ARGS]        Set up, build and time kernels beside other runtimes (see `bench --help`)
   conformance ARGS    Build, then run a built Khronos test suite (see `conformance --help`)
+  stress ARGS         Set up, build and run a long stress test (see `stress --help`)
   bundle              Gather the GPU tests and benchmarks in target/bundle, for another host
   dist                Set up, build, write the packages to target/dist and run two examples
   install             Build, then copy the install tree to a prefix
   version [ACTION]    Show the versions, or: check, bump major|minor|patch, set KEY VALUE, sync
 
 Options:
-  --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance). `bench` then compares
-                      the cost of HIP's calls with AMD's runtime
+  --emulator GPUS     Use 1 or 2 emulated AMD GPUs (run, test, conformance, stress). `bench` then
+                      compares the cost of HIP's calls with AMD's runtime
   --keep-builtins     Keep the builtin library when only the compiler has changed (build, run,
-                      test, bench, conformance)
+                      test, bench, conformance, stress)
   --no-install        List missing system packages and stop, instead of installing them (test,
-                      bench, bundle, dist)
+                      bench, stress, bundle, dist)
   --packaged          Build as for packages: reproducibly, with line tables (build, run, install)
   --packages          Make the packages and test those instead (test)
   --debs              Only make debs quickly and use them in a clean Debian root (test)
@@ -53,6 +54,7 @@ pub enum Task {
     Test,
     Bench,
     Conformance,
+    Stress,
     Bundle,
     Dist,
     Install,
@@ -91,6 +93,7 @@ impl Options {
             "test" => Test,
             "bench" => Bench,
             "conformance" => Conformance,
+            "stress" => Stress,
             "bundle" => Bundle,
             "dist" => Dist,
             "install" => Install,
@@ -119,11 +122,13 @@ impl Options {
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match (task, argument) {
-                (Build | Run | Test | Bench | Conformance, Long("keep-builtins")) => {
+                (Build | Run | Test | Bench | Conformance | Stress, Long("keep-builtins")) => {
                     options.rebuild = Rebuild::OnSourceChange
                 }
-                (Test | Bench | Bundle | Dist, Long("no-install")) => options.may_install = false,
-                (Run | Test | Bench | Conformance, Long("emulator")) => {
+                (Test | Bench | Stress | Bundle | Dist, Long("no-install")) => {
+                    options.may_install = false
+                }
+                (Run | Test | Bench | Conformance | Stress, Long("emulator")) => {
                     let gpus = parser.value()?.parse()?;
                     ensure!(
                         matches!(gpus, 1 | 2),
@@ -149,8 +154,8 @@ impl Options {
                 (Run | Test, Value(first)) => {
                     options.rest = [first].into_iter().chain(parser.raw_args()?).collect()
                 }
-                (Bench | Conformance | Version, Value(value)) => options.rest.push(value),
-                (Bench | Conformance, Long(name)) => {
+                (Bench | Conformance | Stress | Version, Value(value)) => options.rest.push(value),
+                (Bench | Conformance | Stress, Long(name)) => {
                     options.rest.push(format!("--{name}").into());
                     options.rest.extend(parser.optional_value());
                 }

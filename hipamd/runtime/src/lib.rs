@@ -27,3 +27,6 @@ mod settings;
 mod stream;
 mod texture;
 mod thread;
+
+// For the tests of parsers.
+pub use {code::archive, rtc::options};

@@ -15,6 +15,7 @@ pub use query::{Answer, EMPTY, NULL, NameVersion, Query};
 
 use crate::error::{Error, Result};
 use opencl_sys::*;
+use rocclr::trace::{Subject, Timer};
 use std::convert::Infallible;
 use std::ffi::c_void;
 use std::fmt::Debug;
@@ -88,9 +89,11 @@ pub fn call<R: Return, T: IntoC<R>>(
     if let Some(code) = admission::refusal(name) {
         return (R::failure(code), code);
     }
+    let timer = Timer::start();
     // The panic hook has already printed the message.
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error(CL_OUT_OF_HOST_MEMORY)));
     let (value, status) = outcome.map_or_else(|Error(code)| (R::failure(code), code), T::into_c);
+    timer.end(name, Subject::Call, status != CL_SUCCESS);
     if trace::wants(status) {
         trace::call(name, arguments, &value, status);
     }

@@ -8,7 +8,7 @@ use crate::enqueue::Events;
 use crate::error::{INVALID_VALUE, Result, ensure};
 use crate::queue::Queue;
 use opencl_sys::*;
-use rocclr::{Access, Command, Fill, Operation, Place, Region, Transfer};
+use rocclr::{Access, Command, Fill, Heading, Operation, Place, Region, Transfer};
 use std::sync::Arc;
 
 /// Whether a copy reads a memory object or writes it.
@@ -61,6 +61,7 @@ pub fn with_host<const DIRECTION: Direction>(
             target,
             extent,
             pageable: true,
+            heading: Heading::between([DIRECTION == READ, DIRECTION == WRITE]),
         }),
     };
     let command = Command {
@@ -91,6 +92,7 @@ pub fn between(
         target,
         extent,
         pageable: false,
+        heading: Heading::OnDevices,
     });
     let command = Command {
         buffers,

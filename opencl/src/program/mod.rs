@@ -1,10 +1,10 @@
 //! Programs, with the state of their build for each device.
 
-mod binary;
+pub mod binary;
 pub mod build;
 pub mod il;
 pub mod info;
-mod options;
+pub mod options;
 
 use crate::boundary::{FromC, Out, Ref, array, object, text};
 use crate::context::Context;

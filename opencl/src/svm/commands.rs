@@ -8,7 +8,7 @@ use crate::enqueue::Events;
 use crate::error::{INVALID_VALUE, Result, ensure};
 use crate::queue::Queue;
 use opencl_sys::*;
-use rocclr::{Address, Command, Fill, Operation, Transfer};
+use rocclr::{Address, Command, Fill, Heading, Operation, Transfer};
 use std::ffi::c_void;
 
 /// The block that holds `size` bytes at `address`, or none if that is other memory of the host's.
@@ -53,6 +53,7 @@ pub fn copy(
     let blocks = [locate(&queue, source, size)?, locate(&queue, target, size)?];
     ensure(source.abs_diff(target) >= size as u64, CL_MEM_COPY_OVERLAP)?;
     let transfer = Transfer::linear(source, target, size, blocks.iter().any(Option::is_none));
+    let transfer = transfer.heading(Heading::between(blocks.each_ref().map(Option::is_some)));
     let command = Command {
         blocking,
         ..holding(Operation::Copy(transfer), blocks.into_iter().flatten())

@@ -6,6 +6,7 @@ mod child;
 mod doctor;
 mod icd;
 mod report;
+mod trace;
 mod trial;
 
 use std::io::{self, Write};
@@ -20,6 +21,8 @@ Commands:
             Run an OpenCL or HIP program on the CPU, and report its mistakes with memory and barriers
   devices   List the devices, one KIND<TAB>NAME a line
   doctor    Check the installation, try each device, and explain those that are missing
+  trace [-o FILE] -- PROGRAM [ARGUMENT...]
+            Run such a program on any device, and time its kernels, copies and API calls
 
 Options:
   -h, --help      Show this help
@@ -37,6 +40,9 @@ fn main() -> ExitCode {
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
     if let ["check", ..] = words[..] {
         return check::main(&arguments[1..]);
+    }
+    if let ["trace", ..] = words[..] {
+        return trace::main(&arguments[1..]);
     }
     let out = &mut io::stdout();
     let healthy = match words[..] {

@@ -1,6 +1,6 @@
 //! Memory whose contents follow the commands that use it, between the host and several devices.
 
-use crate::{Address, Allocation, Device, Error, MemoryKind, Result, Transfer};
+use crate::{Address, Allocation, Device, Error, Heading, MemoryKind, Result, Transfer};
 use parking_lot::Mutex;
 use rangemap::RangeMap;
 use std::ops::Range;
@@ -77,8 +77,9 @@ impl Buffer {
         let buffer = Self::new(size, devices)?;
         let place = Place::Device(devices[0]);
         let (source, target) = (contents.as_ptr() as Address, buffer.address(place)?);
+        let transfer = Transfer::linear(source, target, length, true).heading(Heading::ToDevice);
         // SAFETY: both sides hold `length` bytes.
-        unsafe { devices[0].copy(&Transfer::linear(source, target, length, true)) }?;
+        unsafe { devices[0].copy(&transfer) }?;
         buffer.written(0..length, buffer.replica(place));
         Ok(buffer)
     }
@@ -228,8 +229,9 @@ impl Buffer {
         let device = self.devices[source.max(target) - 1];
         let pageable = self.user_memory.is_some() || device != self.devices[0];
         let transfer = Transfer::linear(start(source)?, start(target)?, range.len(), pageable);
+        let heading = Heading::between([source != HOST, target != HOST]);
         // SAFETY: the range lies within both replicas.
-        unsafe { device.copy(&transfer) }?;
+        unsafe { device.copy(&transfer.heading(heading)) }?;
         self.copied(range, source, target);
         Ok(())
     }

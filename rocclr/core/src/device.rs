@@ -3,7 +3,7 @@
 mod heap;
 
 use crate::backend::{Backend, Keeper, Plane, Target};
-use crate::{Result, Transfer};
+use crate::{Result, Transfer, trace};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -183,7 +183,9 @@ impl Device {
     /// Both regions are valid memory of this device or of the host.
     pub unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
         // SAFETY: passed on from the caller.
-        unsafe { self.backend.copy(transfer) }
+        trace::time(trace::copy(transfer), || unsafe {
+            self.backend.copy(transfer)
+        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::backend::{Latch, Tick};
 use crate::queue::{Followups, Scheduler};
+use crate::sync::{Condvar, Mutex};
 use crate::{Device, Error, Result, clock};
-use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
 
 /// How far an event has come.
@@ -99,8 +99,12 @@ impl Event {
 
     /// A user event that the first of `devices` with a latch of its own backs.
     pub fn user_on(devices: impl IntoIterator<Item = &'static Device>) -> Self {
+        Self::user_with(devices.into_iter().find_map(|it| it.backend.latch()))
+    }
+
+    pub(crate) fn user_with(latch: Option<Arc<dyn Latch>>) -> Self {
         let event = Self::user();
-        event.0.0.lock().latch = devices.into_iter().find_map(|it| it.backend.latch());
+        event.0.0.lock().latch = latch;
         event
     }
 

@@ -20,6 +20,8 @@ mod event;
 mod graph;
 mod kernel;
 mod memory;
+#[cfg(all(test, feature = "model"))]
+mod model;
 mod once_list;
 mod partition;
 mod printf;
@@ -27,8 +29,16 @@ pub mod process;
 mod program;
 mod queue;
 pub mod reserve;
+#[cfg(not(all(test, feature = "model")))]
 pub mod service;
+pub mod trace;
 mod transfer;
+
+// Events and queues take their locks and threads from here.
+#[cfg(all(test, feature = "model"))]
+pub use model::{service, sync};
+#[cfg(not(all(test, feature = "model")))]
+use parking_lot as sync;
 
 pub use buffer::{Access, Buffer, BufferUse, Place};
 pub use command::{Command, Keeps, Operation, Order, Tracking};
@@ -40,10 +50,11 @@ pub use kernel::{Grid, Kernel, KernelLimits, Launch, Specialise};
 pub use memory::facilities::Protection;
 pub use memory::{ALIGNMENT, Address, Allocation, MemoryKind, PAGE, advice, shared};
 pub use partition::{Domain, Partition};
+pub use printf::format as printf_format;
 pub use program::Program;
 pub use queue::{Priority, Queue, QueueOptions};
 pub use rocclr_format::kernel::{
     KernelInfo, LOCAL_ALIGN, Param, ParamKind, ProgramInfo, VariableInfo, WAVE_SIZE,
 };
 pub use rocclr_format::protocol::Source;
-pub use transfer::{Fill, Region, Transfer};
+pub use transfer::{Fill, Heading, Region, Transfer};

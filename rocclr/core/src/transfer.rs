@@ -32,6 +32,28 @@ impl Region {
     }
 }
 
+/// Which way a copy goes, as the application sees it. It only names the copy in a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heading {
+    Unstated,
+    ToDevice,
+    ToHost,
+    OnDevices,
+    OnHost,
+}
+
+impl Heading {
+    /// From whether the source and the target are the memory of a device.
+    pub fn between(on_device: [bool; 2]) -> Self {
+        match on_device {
+            [false, true] => Self::ToDevice,
+            [true, false] => Self::ToHost,
+            [true, true] => Self::OnDevices,
+            [false, false] => Self::OnHost,
+        }
+    }
+}
+
 /// A copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transfer {
@@ -41,6 +63,7 @@ pub struct Transfer {
     pub extent: [usize; 3],
     /// One side is host memory that the queue's device has not pinned.
     pub pageable: bool,
+    pub heading: Heading,
 }
 
 impl Transfer {
@@ -50,7 +73,12 @@ impl Transfer {
             target: Region::linear(target, size),
             extent: [size, 1, 1],
             pageable,
+            heading: Heading::Unstated,
         }
+    }
+
+    pub fn heading(self, heading: Heading) -> Self {
+        Self { heading, ..self }
     }
 
     /// The same copy as a single row, if neither side has gaps.
@@ -60,6 +88,7 @@ impl Transfer {
             target,
             extent,
             pageable,
+            heading,
         } = self;
         match !extent.contains(&0) && source.is_contiguous(extent) && target.is_contiguous(extent) {
             true => Self::linear(
@@ -67,7 +96,8 @@ impl Transfer {
                 target.address,
                 extent.iter().product(),
                 pageable,
-            ),
+            )
+            .heading(heading),
             false => self,
         }
     }

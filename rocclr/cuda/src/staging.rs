@@ -57,6 +57,7 @@ pub unsafe fn copy(gpu: &Gpu, transfer: &Transfer) -> Option<Result<()>> {
         target,
         extent: [size, 1, 1],
         pageable: true,
+        ..
     } = transfer.merged()
     else {
         return None;

@@ -12,6 +12,7 @@ pub use handle::{Handle, Object, Table};
 use crate::error::{Code, Result};
 use crate::settings::SETTINGS;
 use crate::{log, process, thread};
+use rocclr::trace::{Subject, Timer};
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -79,7 +80,7 @@ const NEEDED: &[&str] = &[
     "etDevice",
 ];
 
-/// Runs a handler. It contains panics, records the thread's last error and logs the call.
+/// Runs a handler. It contains panics, records the thread's last error and logs and times the call.
 #[inline]
 pub fn call<T: Debug>(
     name: &str,
@@ -90,8 +91,14 @@ pub fn call<T: Debug>(
         true => Err(Code::OutOfMemory),
         false => handler(),
     };
+    let timer = Timer::start();
     // The panic hook has printed the message.
     let result = catch_unwind(AssertUnwindSafe(handler)).unwrap_or(Err(Code::Unknown));
+    timer.end(
+        name,
+        Subject::Call,
+        matches!(result, Err(code) if code != Code::NotReady),
+    );
     match result {
         Err(code) => thread::record(code),
         // A call that gives a value, such as the last error itself, is no success to record.

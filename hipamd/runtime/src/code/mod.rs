@@ -1,6 +1,6 @@
 //! Device code: what executables register, and what the application loads and links.
 
-mod archive;
+pub mod archive;
 mod binary;
 mod function;
 mod half_calls;

@@ -3,7 +3,9 @@
 use super::{Copy, End};
 use crate::context::Context;
 use crate::memory::peer;
-use rocclr::{Address, Command, Device, MemoryKind, Node, Operation, Region, Step, Transfer};
+use rocclr::{
+    Address, Command, Device, Heading, MemoryKind, Node, Operation, Region, Step, Transfer,
+};
 use std::sync::Arc;
 
 /// The most host memory that a copy between two GPUs passes through at a time.
@@ -47,6 +49,7 @@ impl Copy {
             target: self.to.region,
             extent: self.extent,
             pageable: on_host || self.foreign(context).any(is_far),
+            heading: Heading::between(self.ends().map(|end| end.owner().is_some())),
         }
         .merged();
         let gpus = self.ends().map(End::gpu);
@@ -115,6 +118,7 @@ impl Detour {
                         target,
                         extent,
                         pageable: true,
+                        ..*transfer
                     };
                     // SAFETY: the piece lies in both regions, and fits into the buffer.
                     unsafe {

@@ -10,7 +10,7 @@ macro_rules! rtc_entry_points {
 }
 
 mod link;
-mod options;
+pub mod options;
 mod program;
 
 use crate::boundary::{Out, Text};

@@ -11,7 +11,7 @@ pub use rocclr_format::spirv;
 pub use translator::Translator;
 
 use crate::cache::{Cache, Code, Slot};
-use crate::{Error, Result};
+use crate::{Error, Result, trace};
 use rocclr_format::layout;
 use rocclr_format::protocol::{InputState, Request};
 use rocclr_format::target::{Target, Unit};
@@ -103,7 +103,8 @@ fn cached(key: &impl Serialize, request: &Request) -> Result<(Output, Option<Slo
 }
 
 fn ask(request: &Request) -> Result<Output> {
-    process::ask(&executable()?, request).map_err(Error::Build)
+    let executable = executable()?;
+    trace::time(trace::COMPILER, || process::ask(&executable, request)).map_err(Error::Build)
 }
 
 fn cached_or(

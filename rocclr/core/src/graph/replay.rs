@@ -3,7 +3,7 @@
 use super::{Batch, Graph, Section, Step};
 use crate::backend::{DeviceQueue, Tick, Work};
 use crate::printf::PrintfBuffer;
-use crate::{BufferUse, Device, Error, Event, Launch, Result, Tracking};
+use crate::{BufferUse, Device, Error, Event, Launch, Result, Tracking, trace};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -146,7 +146,7 @@ impl Replay {
     pub(crate) unsafe fn run_on_host(&self) -> Result<()> {
         let node = &self.graph.nodes[self.section().nodes.start];
         match (&node.step, node.work()) {
-            (Step::Host(task), _) => task(),
+            (Step::Host(task), _) => trace::time(trace::HOST_FUNCTION, &**task),
             // SAFETY: passed on from the caller.
             (_, Work::Copy(transfer)) => unsafe { self.device().copy(transfer) },
             _ => Ok(()),

@@ -1,6 +1,6 @@
 //! Collects what kernels print. The builtin library's `printf.cl` writes the records.
 
-mod format;
+pub mod format;
 
 use crate::{Address, Allocation, Device, MemoryKind, Result};
 use format::Argument;

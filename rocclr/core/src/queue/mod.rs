@@ -1,14 +1,18 @@
 //! Queues of commands. The calling thread submits; there is no thread for a queue.
 
+#[cfg(test)]
+#[cfg_attr(feature = "model", allow(dead_code))]
+pub(crate) mod fake;
 mod followups;
 mod scheduler;
-#[cfg(test)]
+#[cfg(all(test, not(feature = "model")))]
 mod tests;
 
 pub(crate) use followups::Followups;
 pub(crate) use scheduler::Scheduler;
 
-use crate::{Command, Device, Error, Event, Operation, Partition, Result, Tracking};
+use crate::backend::DeviceQueue;
+use crate::{Command, Device, Error, Event, Operation, Partition, Result, Tracking, trace};
 use std::sync::Arc;
 
 /// How urgent a queue's work is beside that of others.
@@ -33,13 +37,25 @@ pub struct Queue(Arc<Scheduler>);
 impl Queue {
     pub fn new(device: &'static Device, options: QueueOptions) -> Result<Self> {
         let hardware = device.backend.create_queue(options.priority)?;
-        Ok(Self(Scheduler::new(device, hardware, options)))
+        Ok(Self::over(device, hardware, options))
     }
 
     /// A queue whose work stays within `partition`.
     pub fn within(partition: &Partition, options: QueueOptions) -> Result<Self> {
         let hardware = partition.units.clone().create_queue(options.priority)?;
-        Ok(Self(Scheduler::new(partition.device, hardware, options)))
+        Ok(Self::over(partition.device, hardware, options))
+    }
+
+    pub(crate) fn over(
+        device: &'static Device,
+        hardware: Arc<dyn DeviceQueue>,
+        options: QueueOptions,
+    ) -> Self {
+        Self(Scheduler::new(
+            device,
+            trace::watch(device, hardware),
+            options,
+        ))
     }
 
     pub fn device(&self) -> &'static Device {

@@ -219,6 +219,7 @@ mod tests {
                 },
                 extent,
                 pageable: true,
+                heading: rocclr_core::Heading::Unstated,
             };
             let size = |piece: Transfer| piece.extent.iter().product::<usize>();
             assert!(pieces(whole, most).all(|piece| size(piece) <= most));

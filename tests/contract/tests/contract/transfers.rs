@@ -84,6 +84,7 @@ fn check_copy(
         target: to.at(target.address()),
         extent,
         pageable: kinds.contains(&None),
+        heading: rocclr::Heading::Unstated,
     }));
     rig.finish();
     assert!(

@@ -2,7 +2,9 @@
 
 use super::{Attempt, Entry, Followups, Scheduler, State};
 use crate::backend::{Tick, Work};
-use crate::{BufferUse, Command, Device, Error, Operation, Result, Transfer, clock, service};
+use crate::{
+    BufferUse, Command, Device, Error, Operation, Result, Transfer, clock, service, trace,
+};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -103,7 +105,10 @@ impl Scheduler {
             match &mut command.operation {
                 // SAFETY: the caller of `Queue::enqueue` vouches for the memory.
                 Operation::Graph(replay) => unsafe { replay.run_on_host() }?,
-                Operation::Host(task) => std::mem::replace(task, Box::new(|| Ok(())))()?,
+                Operation::Host(task) => trace::time(
+                    trace::HOST_FUNCTION,
+                    std::mem::replace(task, Box::new(|| Ok(()))),
+                )?,
                 operation => {
                     if let Work::Copy(transfer) = operation.work() {
                         // SAFETY: as above.

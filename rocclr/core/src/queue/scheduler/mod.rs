@@ -11,10 +11,10 @@ use crate::backend::{DeviceQueue, Report, Tick, Work};
 use crate::command::Remains;
 use crate::event::{Phase, Watcher};
 use crate::printf::PrintfBuffer;
+use crate::sync::{Condvar, Mutex, MutexGuard};
 use crate::{
     BufferUse, Command, Device, Error, Event, Operation, Order, Result, Stage, Tracking, clock,
 };
-use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 

@@ -1,0 +1,2 @@
+#![no_main]
+clr_fuzz::target!(cache_entry);

@@ -1,0 +1,2 @@
+#![no_main]
+clr_fuzz::target!(printf_format);
