@@ -54,7 +54,7 @@ pub enum Extent {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Bounds {
     pub start: u64,
     pub size: u64,

@@ -191,6 +191,9 @@ KERNEL(shared_atomics) { // SOUND shared_atomics
         a[G] = message;
     }
 }
+KERNEL(amd_intrinsics) { // SOUND amd_intrinsics
+    a[G] = __builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_grid_size_x();
+}
 __global__ void reverse(int* end) { end[-1 - G] = G; }
 HOST(pool_reuse) { // SOUND pool_reuse
     for (int count : {4, 2, 3, 1}) {

@@ -7,12 +7,14 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/AsmParser/LLParser.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -149,6 +151,23 @@ Outcome clrCompile(LLVMContextRef context, const Job *job) {
   }
   outcome.log = strdup(text.c_str());
   return outcome;
+}
+
+// Unlike LLVM's own function, this does not verify a module that has debug information, and so does
+// not abort on one that is still being retargeted. On failure, the caller frees `message`.
+LLVMModuleRef clrParseText(LLVMContextRef context, Bytes text, char **message) {
+  SourceMgr sources;
+  SMDiagnostic error;
+  unsigned id = sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(text, "program"), {});
+  StringRef copy = sources.getMemoryBuffer(id)->getBuffer();
+  auto module = std::make_unique<Module>("program", *unwrap(context));
+  if (!LLParser(copy, sources, error, module.get(), nullptr, *unwrap(context)).Run(false))
+    return wrap(module.release());
+  std::string log;
+  raw_string_ostream stream(log);
+  error.print(nullptr, stream, false);
+  *message = strdup(log.c_str());
+  return nullptr;
 }
 
 // Copies from `library`, which is consumed, only the definitions that `module` lacks.

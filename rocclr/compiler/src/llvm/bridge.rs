@@ -53,6 +53,11 @@ unsafe extern "C" {
         state: *mut c_void,
     ) -> *mut c_char;
     pub fn clrCompile(context: LLVMContextRef, job: &Job) -> Outcome;
+    pub fn clrParseText(
+        context: LLVMContextRef,
+        text: Bytes,
+        message: &mut *mut c_char,
+    ) -> LLVMModuleRef;
     pub fn clrLinkNeeded(module: LLVMModuleRef, library: LLVMModuleRef) -> bool;
     pub fn clrExpandConstantUsers(constant: LLVMValueRef);
     pub fn clrSplitBlock(instruction: LLVMValueRef) -> LLVMBasicBlockRef;

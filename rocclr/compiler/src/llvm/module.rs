@@ -46,15 +46,9 @@ impl Module {
     pub fn from_text(text: &[u8]) -> Result<Self> {
         // Clang turns this on, and the parser cannot do without names.
         ffi!(LLVMContextSetDiscardValueNames(context(), 0));
-        let (buffer, mut module, mut message) = (buffer(text), null_mut(), null_mut());
-        let failed = ffi!(llvm_sys::ir_reader::LLVMParseIRInContext2(
-            context(),
-            buffer,
-            &mut module,
-            &mut message
-        ));
-        ffi!(LLVMDisposeMemoryBuffer(buffer));
-        ensure!(failed == 0, "{}", bridge::take_string(message));
+        let mut message = null_mut();
+        let module = ffi!(bridge::clrParseText(context(), text.into(), &mut message));
+        ensure!(!module.is_null(), "{}", bridge::take_string(message));
         Ok(Self(module))
     }
 

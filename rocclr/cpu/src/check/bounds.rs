@@ -22,6 +22,8 @@ const ALIGNMENT: usize = 128;
 pub struct Memory {
     /// Some live blocks and pages that were looked up, the newest first.
     recent: [Bounds; 8],
+    /// The last page that was found to be mapped.
+    page: Bounds,
     /// Where bad accesses go.
     sink: Vec<u8>,
     /// The group and work-item of the last bad access, and how many it has made.
@@ -36,11 +38,15 @@ enum Mistake {
     Unmapped,
 }
 
-fn page_of(address: u64) -> Option<Bounds> {
-    let (start, size) = (address / PAGE as u64 * PAGE as u64, PAGE as u64);
-    // SAFETY: with this flag, it only tests whether the range is mapped.
-    let mapped = unsafe { libc::msync(start as *mut _, PAGE, libc::MS_ASYNC) } == 0;
-    mapped.then_some(Bounds { start, size })
+impl Memory {
+    fn page_of(&mut self, address: u64) -> Option<Bounds> {
+        let (start, size) = (address / PAGE as u64 * PAGE as u64, PAGE as u64);
+        let mapped = self.page.holds(address, 1)
+            // SAFETY: with this flag, it only tests whether the range is mapped.
+            || unsafe { libc::msync(start as *mut _, PAGE, libc::MS_ASYNC) } == 0;
+        self.page = mapped.then_some(Bounds { start, size })?;
+        Some(self.page)
+    }
 }
 
 fn private(context: &Context) -> Bounds {
@@ -86,19 +92,30 @@ impl Checker {
             Some(block) => {
                 Some(block.bounds).filter(|it| self.is_live(&block) && it.holds(pointer, 0))
             }
-            None => page_of(pointer),
+            None => self.memory.page_of(pointer),
         }?;
         self.memory.recent.rotate_right(1);
         self.memory.recent[0] = bounds;
         Some(bounds)
     }
 
-    /// `start` is that of the bounds which [`locate`] has given.
-    fn judge(&self, context: &Context, start: u64, address: u64, length: u64) -> Option<Mistake> {
+    /// `given` is from [`locate`]: the local memory, a block, a page, or just the pointer.
+    fn judge(
+        &mut self,
+        context: &Context,
+        given: Bounds,
+        address: u64,
+        length: u64,
+    ) -> Option<Mistake> {
+        let start = given.start;
         if start == self.local.start {
             return Some(Mistake::Outside);
         }
-        let home = self.block_at(start).filter(|it| it.bounds.holds(start, 0));
+        let is_home = |it: &Arc<Block>| match given.size {
+            0 => it.bounds.holds(start, 0),
+            _ => it.bounds == given,
+        };
+        let home = self.block_at(start).filter(is_home);
         let target = self.block_at(address);
         // A pool's blocks touch, so a pointer may as well be the end of one as the start of the next.
         let is_sure = |home: &Arc<Block>| {
@@ -109,7 +126,8 @@ impl Checker {
             Some(block) => block,
             None => {
                 let is_there = private(context).holds(address, length)
-                    || [address, address.wrapping_add(length - 1)].map(|it| page_of(it).is_some())
+                    || [address, address.wrapping_add(length - 1)]
+                        .map(|it| self.memory.page_of(it).is_some())
                         == [true; 2];
                 return (!is_there).then_some(Mistake::Unmapped);
             }
@@ -153,7 +171,7 @@ pub unsafe extern "C" fn stray(
     let mistake = match known.is_some_and(is_exact) {
         _ if length == 0 => None,
         true => Some(Mistake::Outside),
-        false => checker.judge(context, start, address, length),
+        false => checker.judge(context, Bounds { start, size }, address, length),
     };
     let Some(mistake) = mistake else {
         return address;
