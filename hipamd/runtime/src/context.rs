@@ -81,6 +81,11 @@ impl Context {
         self.streams.lock().clone()
     }
 
+    pub fn is_idle(&self) -> bool {
+        let null = self.null_stream.get().into_iter();
+        null.chain(&self.streams()).all(|stream| stream.is_idle())
+    }
+
     /// Forgets the destroyed streams whose work has ended.
     pub fn prune_streams(&self) {
         let destroyed = |stream: &&Arc<Stream>| stream.is_destroyed();

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::error::{Code, Result};
-use crate::{memory, settings, thread};
+use crate::{interop, memory, settings, thread};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -73,6 +73,7 @@ impl Drop for OpenWait {
 /// Work that may never end is left.
 extern "C" fn at_exit() {
     EXITING.store(true, Relaxed);
+    interop::before_exit();
     if thread::check_may_wait().is_ok() && OPEN_WAITS.load(Relaxed) == 0 {
         // The panic hook prints the message, and the exit goes on.
         let _ = std::panic::catch_unwind(|| {

@@ -8,6 +8,10 @@
 #include <EGL/eglext.h>
 #include <GL/gl.h>
 #include <GL/glx.h>
+#include <unistd.h>
+
+#include <functional>
+#include <thread>
 
 // Gives the thread a new context, which shares with no other.
 static void enter_gl() {
@@ -65,6 +69,80 @@ CASE(buffers_go_back_and_forth) {
     EXPECT_EQ(incremented(shared_buffer(5, hipGraphicsRegisterFlagsReadOnly)), 5);
     enter_gl();
     EXPECT_EQ(incremented(shared_buffer(7, 0)), 8);
+}
+
+static int bound_value() {
+    int value;
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, sizeof value, &value);
+    return value;
+}
+
+static int* mapped_pointer(hipGraphicsResource_t buffer) {
+    int* values;
+    OK(hipGraphicsMapResources(1, &buffer));
+    OK(hipGraphicsResourceGetMappedPointer((void**)&values, nullptr, buffer));
+    return values;
+}
+
+CASE(every_wait_shows_the_writes_to_a_mapped_buffer) {
+    enter_gl();
+    int *values = mapped_pointer(shared_buffer(0, 0)), count = 0, own = -5;
+    hipEvent_t event;
+    OK(hipEventCreate(&event));
+    std::function<hipError_t()> waits[] = {
+        [] { return hipDeviceSynchronize(); },        [] { return hipStreamSynchronize(0); },
+        [] { return hipStreamQuery(0); },             [=] { return hipEventSynchronize(event); },
+        [=] { return hipEventQuery(event); },         [=] { int seen; return hipMemcpyDtoH(&seen, values, sizeof seen); },
+    };
+    for (auto& wait : waits) {
+        increment<<<1, 1>>>(values);
+        OK(hipEventRecord(event));
+        while (wait() == hipErrorNotReady) std::this_thread::yield();
+        EXPECT_EQ(bound_value(), ++count);
+    }
+
+    // Work on other memory leaves OpenGL's own writes alone.
+    glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof own, &own), glFinish();
+    Array<int> other(1);
+    increment<<<1, 1>>>(other.data);
+    EXPECT(other.read()[0] == 1 && bound_value() == own);
+
+    increment<<<1, 1>>>(mapped_pointer(shared_buffer(5, hipGraphicsRegisterFlagsReadOnly)));
+    OK(hipDeviceSynchronize());
+    EXPECT_EQ(bound_value(), 5);
+}
+
+// The last launch is still to be shown when the process ends.
+CASE(writes_to_a_mapped_buffer_show_without_a_wait) {
+    enter_gl();
+    int* values = mapped_pointer(shared_buffer(0, hipGraphicsRegisterFlagsWriteDiscard));
+    hipStream_t stream;
+    OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    for (int frame = 1; frame <= 3; frame++) {
+        OK(hipLaunchHostFunc(stream, [](void*) { usleep(50000); }, nullptr));
+        OK(hipMemsetD32Async(values, 10 * frame, 1, stream));
+        increment<<<1, 1, 0, stream>>>(values);
+        while (bound_value() != 10 * frame + 1) usleep(1000);
+    }
+    increment<<<1, 1, 0, stream>>>(values);
+}
+
+CASE(a_mapped_texture_shows_its_changes_until_a_reset) {
+    enter_gl();
+    GLuint name;
+    hipGraphicsResource_t image;
+    hipArray_t array;
+    std::vector<float> values = counting(4), seen(4);
+    glGenTextures(1, &name), glBindTexture(GL_TEXTURE_2D, name);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, 2, 2, 0, GL_RED, GL_FLOAT, seen.data());
+    OK(hipGraphicsGLRegisterImage(&image, name, GL_TEXTURE_2D, 0));
+    OK(hipGraphicsMapResources(1, &image));
+    OK(hipGraphicsSubResourceGetMappedArray(&array, image, 0, 0));
+    move(array, values, hipMemcpyHostToDevice);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RED, GL_FLOAT, seen.data());
+    EXPECT(seen == values);
+    OK(hipDeviceReset());
+    GIVES(hipErrorInvalidHandle, hipArrayGetInfo(nullptr, nullptr, nullptr, array));
 }
 
 CASE(resources_know_their_state) {

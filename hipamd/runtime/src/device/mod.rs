@@ -82,6 +82,7 @@ fn synchronize(context: &Context) -> Result<()> {
     graph::check_device_wait(context)?;
     context.finish()?;
     memory::after_wait();
+    interop::after_wait();
     context.check()
 }
 

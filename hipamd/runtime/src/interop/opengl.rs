@@ -1,5 +1,6 @@
-//! Sharing with OpenGL, by copying at each map and unmap.
+//! Sharing with OpenGL, by copying at each map and unmap, and as `mirror` asks in between.
 
+use super::mirror;
 use super::storage::Storage;
 use crate::array::ArrayId;
 use crate::boundary::{Handle, Out, Pointer, slice};
@@ -179,7 +180,7 @@ fn hand_over(count: i32, resources: Pointer, stream: StreamId, direction: Direct
     graph::check_unsafe()?;
     stream.synchronize()?;
     let step = if maps { Resource::map } else { Resource::unmap };
-    resources.iter().try_for_each(|resource| step(resource))
+    resources.iter().try_for_each(step)
 }
 
 impl Resource {
@@ -191,9 +192,9 @@ impl Resource {
             .run(|gl| objects.map(|it| Ok((it, it.describe(gl)?))).collect())?)
     }
 
-    fn map(&self) -> Result<()> {
+    fn map(self: &Arc<Self>) -> Result<()> {
         let (parts, mut state) = (self.describe()?, self.state.lock());
-        let storage = match state.storage.take() {
+        let mut storage = match state.storage.take() {
             Some(storage) if storage.holds(&parts) => storage,
             // OpenGL has given the object new storage. Another stream may still use the old.
             Some(_old) => self
@@ -209,15 +210,25 @@ impl Resource {
             is_mapped: true,
             storage: Some(storage),
         };
+        drop(state);
+        if self.flags & READ_ONLY == 0 {
+            mirror::start(self.clone());
+        }
         Ok(())
     }
 
-    fn unmap(&self) -> Result<()> {
+    /// Gives OpenGL the device's changes so far.
+    pub fn show(&self) -> Result<()> {
+        self.mapped(|storage| storage.show(&self.session))
+    }
+
+    fn unmap(self: &Arc<Self>) -> Result<()> {
+        mirror::stop(|resource| std::ptr::eq(resource, &**self));
         let mut state = self.state.lock();
         state.is_mapped = false;
         let written = state
             .storage
-            .as_ref()
+            .as_mut()
             .filter(|_| self.flags & READ_ONLY == 0);
         written.map_or(Ok(()), |storage| {
             storage.copy(&self.session, Direction::ToGl)

@@ -9,7 +9,9 @@ use crate::memory::ranges::{self, Block, Owner};
 use rocclr::gl::{self, Contents, Direction, Object, Session, Texels};
 use rocclr::image::Encoding;
 use rocclr::{Address, Allocation, DeviceKind, MemoryKind, Transfer};
+use rustc_hash::FxBuildHasher;
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 pub struct Storage {
@@ -17,6 +19,8 @@ pub struct Storage {
     /// They lie one after another.
     parts: Vec<(Object, Contents)>,
     memory: Arc<Allocation>,
+    /// While it is mapped, a hash of what OpenGL last had in common with it.
+    shown: Option<u64>,
     /// Those that the application has asked for, by layer and level.
     arrays: BTreeMap<[usize; 2], Arc<Array>>,
 }
@@ -37,6 +41,7 @@ impl Storage {
             context,
             parts,
             memory,
+            shown: None,
             arrays: BTreeMap::new(),
         })
     }
@@ -48,38 +53,65 @@ impl Storage {
             .all(|(own, other)| own.1 == other.1)
     }
 
-    pub fn copy(&self, session: &Session, direction: Direction) -> Result<()> {
-        let (device, size) = (self.context.device, self.memory.size());
-        let is_direct = device.info().kind == DeviceKind::Cpu;
-        let mut staging = vec![0u8; if is_direct { 0 } else { size }];
-        let (own, parts) = (self.memory.address(), self.parts.clone());
-        let host = if is_direct {
-            own
-        } else {
-            staging.as_mut_ptr() as Address
+    pub fn copy(&mut self, session: &Session, direction: Direction) -> Result<()> {
+        self.shown = None;
+        let is_direct = self.context.device.info().kind == DeviceKind::Cpu;
+        let mut staging = vec![0u8; if is_direct { 0 } else { self.memory.size() }];
+        let host = match is_direct {
+            // SAFETY: the CPU's memory is the host's, and no work uses it at a map or an unmap.
+            true => unsafe {
+                std::slice::from_raw_parts_mut(self.memory.address() as _, self.memory.size())
+            },
+            false => &mut staging[..],
         };
-        let stage = |from, to| match is_direct {
-            true => Ok(()),
-            // SAFETY: both sides hold `size` bytes.
-            false => unsafe { device.copy(&Transfer::linear(from, to, size, true)) },
-        };
-        if direction == Direction::ToGl {
-            stage(own, host)?;
+        if direction == Direction::ToGl && !is_direct {
+            self.stage(direction, host)?;
         }
-        session.run(move |gl| {
-            let mut place = host;
+        self.exchange(session, direction, host)?;
+        if direction == Direction::FromGl {
+            self.shown = Some(FxBuildHasher.hash_one(&*host));
+            if !is_direct {
+                self.stage(direction, host)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies to OpenGL if the device has changed anything. Work may be writing meanwhile.
+    pub fn show(&mut self, session: &Session) -> Result<()> {
+        let mut snapshot = vec![0u8; self.memory.size()];
+        self.stage(Direction::ToGl, &mut snapshot)?;
+        let hash = FxBuildHasher.hash_one(&snapshot[..]);
+        match self.shown.replace(hash) == Some(hash) {
+            true => Ok(()),
+            false => self.exchange(session, Direction::ToGl, &mut snapshot),
+        }
+    }
+
+    /// The part of a copy that is between the device and the host.
+    fn stage(&self, direction: Direction, host: &mut [u8]) -> Result<()> {
+        let (own, other) = (self.memory.address(), host.as_mut_ptr() as Address);
+        let (from, to) = match direction {
+            Direction::FromGl => (other, own),
+            Direction::ToGl => (own, other),
+        };
+        let transfer = Transfer::linear(from, to, host.len(), true);
+        // SAFETY: both sides hold that many bytes.
+        Ok(unsafe { self.context.device.copy(&transfer) }?)
+    }
+
+    /// The part that is between the host and OpenGL.
+    fn exchange(&self, session: &Session, direction: Direction, host: &mut [u8]) -> Result<()> {
+        let (mut place, parts) = (host.as_mut_ptr() as usize, self.parts.clone());
+        Ok(session.run(move |gl| {
             for (object, contents) in &parts {
                 // SAFETY: the host's memory has room for all parts, and `run` waits for this.
                 unsafe { gl::copy(gl, *object, contents, direction, place as _) }?;
-                place += contents.bytes as Address;
+                place += contents.bytes;
             }
             gl.finish();
             Ok(())
-        })?;
-        if direction == Direction::FromGl {
-            stage(host, own)?;
-        }
-        Ok(())
+        })?)
     }
 
     /// The start and size of a buffer.

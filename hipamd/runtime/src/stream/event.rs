@@ -4,6 +4,7 @@ use crate::boundary::{Handle, Out};
 use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
 use crate::graph::{self, Task};
+use crate::interop;
 use crate::memory::{self, Mark, SharedEvent};
 use crate::stream::{Stream, StreamId};
 use crate::thread;
@@ -21,7 +22,7 @@ entry_points! {
     hipEventRecord | hipEventRecord_spt(event: EventId, stream: StreamId) =>
         record(&stream.resolve()?, event, 0);
     hipEventRecordWithFlags(event: EventId, stream: StreamId, flags: u32) => record(&stream.resolve()?, event, flags);
-    hipEventQuery(event: EventId) => uncaptured(event)?.query();
+    hipEventQuery(event: EventId) => uncaptured(event)?.query().map(|()| interop::after_wait());
     hipEventSynchronize(event: EventId) =>
         uncaptured(event).and_then(|event| graph::check_unsafe().and_then(|()| event.synchronize()));
     hipEventElapsedTime(milliseconds: Out<f32>, start: EventId, stop: EventId) =>
@@ -190,6 +191,7 @@ impl Event {
         // A failure is read from the marker's status next.
         let _ = record.marker.wait();
         memory::after_wait();
+        interop::after_wait();
         self.outcome(&record)
     }
 

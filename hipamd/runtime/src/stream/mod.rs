@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::{Code, Result, check_flags};
 use crate::memory::{self, Frees};
 use crate::settings::Waits;
-use crate::{graph, process, thread};
+use crate::{graph, interop, process, thread};
 use attributes::Mask;
 use rocclr::{Command, Operation, Priority, Queue, QueueOptions, Tracking};
 use std::cell::RefCell;
@@ -31,10 +31,11 @@ entry_points! {
         flags.set(if stream.resolve()?.kind == Kind::NonBlocking { NON_BLOCKING } else { 0 });
     hipStreamGetPriority | hipStreamGetPriority_spt(stream: StreamId, priority: Out<i32>) =>
         priority.set(number_of(stream.resolve()?.priority));
-    hipStreamQuery | hipStreamQuery_spt(stream: StreamId) => stream.resolve()?.query();
+    hipStreamQuery | hipStreamQuery_spt(stream: StreamId) =>
+        stream.resolve()?.query().map(|()| interop::after_wait());
     hipStreamSynchronize | hipStreamSynchronize_spt(stream: StreamId) => {
         let stream = stream.resolve()?;
-        graph::check_wait(&stream).and_then(|()| stream.synchronize())
+        graph::check_wait(&stream).and_then(|()| stream.synchronize()).map(|()| interop::after_wait())
     };
     hipStreamAddCallback | hipStreamAddCallback_spt(
         stream: StreamId, callback: Option<Callback>, data: Pointer, flags: u32,
@@ -171,8 +172,10 @@ impl Stream {
         }
         // SAFETY: passed on from the caller.
         let event = unsafe { self.queue.enqueue(command) };
+        interop::after_enqueue();
         if blocking {
             self.check()?;
+            interop::after_wait();
         } else if self.kind != Kind::NonBlocking {
             self.commands.fetch_add(1, Release);
             if self.kind == Kind::Blocking {
