@@ -75,6 +75,8 @@ impl Shim {
             "-shared",
             "-nostdlib",
             "-Wl,-z,defs,-z,now,-z,relro,--build-id,--version-script=shim.map",
+            // Programs call what `dlsym` gave them after `dlclose`, if they also link the other soname.
+            "-Wl,-z,nodelete",
             "-Wl,--enable-new-dtags,-rpath,$ORIGIN",
             format!("-Wl,-soname,{}", self.soname),
             "-oshim.so",

@@ -20,5 +20,7 @@ int main(int count, char** arguments) {
         printf("last error %d, ", CALL(hipGetLastError));
         printf("null free %d, ", CALL(hipFreeAsync, NULL, NULL));
         printf("hipRTC %d\n", dlvsym(library, "hiprtcVersion", "hip_4.2") != NULL);
+        __typeof__(&hipSetDevice) kept = dlsym(library, "hipSetDevice");
+        if (dlclose(library) || kept(0)) return 1;
     }
 }
