@@ -11,9 +11,30 @@
 template <typename T, unsigned N> struct HIP_vector_type;
 template <typename T, unsigned N> using HIP_vector_base = HIP_vector_type<T, N>;
 
-#define __CLR_VECTOR_MEMBERS(...)                                                           \
+#ifdef __HIP__
+template <typename T, unsigned N> struct __clr_native {
+    typedef T type __attribute__((ext_vector_type(N)));
+};
+template <typename T> struct __clr_native<T, 3> {
+    typedef T type[3];
+};
+
+/* HIP 6's member `data`. In a union it would rule out the structured bindings that HIP 7 allows. */
+#define __CLR_DATA_AS(constness, N)                                                           \
+    template <typename U = T, typename Native = constness typename __clr_native<U, N>::type> \
+    __CLR_ANYWHERE Native& __data() constness { return *reinterpret_cast<Native*>(this); }
+#define __CLR_DATA(N)                                                                                                \
+    __CLR_DATA_AS(, N) __CLR_DATA_AS(const, N)                                                                       \
+    template <typename U = T> __CLR_ANYWHERE void __set_data(typename __clr_native<U, N>::type to) { __data() = to; } \
+    __declspec(property(get = __data, put = __set_data)) T data;
+#else
+#define __CLR_DATA(N)
+#endif
+
+#define __CLR_VECTOR_MEMBERS(N, ...)                                                        \
     using value_type = T;                                                                   \
     T __VA_ARGS__;                                                                          \
+    __CLR_DATA(N)                                                                           \
     HIP_vector_type() = default;                                                            \
     __CLR_ANYWHERE T& operator[](unsigned long i) { return reinterpret_cast<T*>(this)[i]; } \
     __CLR_ANYWHERE const T& operator[](unsigned long i) const { return reinterpret_cast<const T*>(this)[i]; }
@@ -26,25 +47,25 @@ template <typename T> struct __clr_element {
 };
 
 template <typename T> struct HIP_vector_type<T, 1> {
-    __CLR_VECTOR_MEMBERS(x)
+    __CLR_VECTOR_MEMBERS(1, x)
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a) : x(a.value) {}
 };
 
 template <typename T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
-    __CLR_VECTOR_MEMBERS(x, y)
+    __CLR_VECTOR_MEMBERS(2, x, y)
     __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all) : x(all.value), y(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b) : x(a.value), y(b.value) {}
 };
 
 template <typename T> struct HIP_vector_type<T, 3> {
-    __CLR_VECTOR_MEMBERS(x, y, z)
+    __CLR_VECTOR_MEMBERS(3, x, y, z)
     __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all) : x(all.value), y(all.value), z(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b, __clr_element<T> c)
         : x(a.value), y(b.value), z(c.value) {}
 };
 
 template <typename T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
-    __CLR_VECTOR_MEMBERS(x, y, z, w)
+    __CLR_VECTOR_MEMBERS(4, x, y, z, w)
     __CLR_ANYWHERE constexpr explicit HIP_vector_type(__clr_element<T> all)
         : x(all.value), y(all.value), z(all.value), w(all.value) {}
     __CLR_ANYWHERE constexpr HIP_vector_type(__clr_element<T> a, __clr_element<T> b, __clr_element<T> c,
@@ -53,6 +74,8 @@ template <typename T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
 };
 
 #undef __CLR_VECTOR_MEMBERS
+#undef __CLR_DATA
+#undef __CLR_DATA_AS
 
 template <typename T, unsigned N> __CLR_ANYWHERE constexpr HIP_vector_type<T, N> make_vector_type(T all) {
     return HIP_vector_type<T, N>(all);
@@ -75,9 +98,17 @@ __CLR_AS_NATIVE() __CLR_AS_NATIVE(const)
 #define __CLR_SCALAR __clr_element<typename __CLR_VECTOR::value_type>
 #define __CLR_FOR_VECTORS template <typename T, unsigned N> __CLR_ANYWHERE
 
+/* Not a loop: thousands of those in one kernel take minutes to optimise. */
+#define __CLR_AT(index, step) \
+    if (index < N) {          \
+        enum { i = index };   \
+        step;                 \
+    }
+#define __CLR_EACH(step) __CLR_AT(0, step) __CLR_AT(1, step) __CLR_AT(2, step) __CLR_AT(3, step)
+
 #define __CLR_BINARY(op)                                                                             \
     __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_VECTOR b) {                \
-        for (unsigned i = 0; i < N; ++i) a[i] op##= b[i];                                            \
+        __CLR_EACH(a[i] op##= b[i])                                                                  \
         return a;                                                                                    \
     }                                                                                                \
     __CLR_FOR_VECTORS __CLR_VECTOR& operator op##=(__CLR_VECTOR& a, __CLR_SCALAR b) {                \
@@ -89,13 +120,13 @@ __CLR_AS_NATIVE() __CLR_AS_NATIVE(const)
 
 #define __CLR_UNARY(op)                                          \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR a) { \
-        for (unsigned i = 0; i < N; ++i) a[i] = op a[i];         \
+        __CLR_EACH(a[i] = op a[i])                               \
         return a;                                                \
     }
 
 #define __CLR_STEP(op)                                                 \
     __CLR_FOR_VECTORS __CLR_VECTOR& operator op(__CLR_VECTOR& a) {     \
-        for (unsigned i = 0; i < N; ++i) op a[i];                      \
+        __CLR_EACH(op a[i])                                            \
         return a;                                                      \
     }                                                                  \
     __CLR_FOR_VECTORS __CLR_VECTOR operator op(__CLR_VECTOR& a, int) { \
@@ -111,7 +142,7 @@ __CLR_STEP(++) __CLR_STEP(--)
 
 __CLR_FOR_VECTORS bool operator==(__CLR_VECTOR a, __CLR_VECTOR b) {
     bool equal = true;
-    for (unsigned i = 0; i < N; ++i) equal &= a[i] == b[i];
+    __CLR_EACH(equal &= a[i] == b[i])
     return equal;
 }
 __CLR_FOR_VECTORS bool operator==(__CLR_VECTOR a, __CLR_SCALAR b) { return a == __CLR_VECTOR(b.value); }
@@ -123,6 +154,8 @@ __CLR_FOR_VECTORS bool operator!=(__CLR_SCALAR a, __CLR_VECTOR b) { return !(b =
 #undef __CLR_STEP
 #undef __CLR_UNARY
 #undef __CLR_BINARY
+#undef __CLR_EACH
+#undef __CLR_AT
 #undef __CLR_FOR_VECTORS
 #undef __CLR_SCALAR
 #undef __CLR_VECTOR

@@ -174,6 +174,11 @@ __host__ __device__ void claim_of_complex(int* line, float zero) {
     CLAIM(hipCfmaf(a, b, a) == float2(14, 2) && hipCdivf(a, b) == float2(-1, 2));
     CLAIM(hipCdivf(a, make_hipComplex(zero + 3, 0)) == float2(1, 4 / 3.0f) && hipCdivf(a * 0x1p-140f, a * 0x1p-140f) == float2(1, 0));
     CLAIM(uchar2{~1} == 254 && a - a == 0 && 3 != a && get_native_vector(a).y == 4);
+    uint4 four(1, 2, 3, 4);
+    int3 three(5, 6, 7);
+    four.data[int(zero) + 1] = 9, four.data += four.data, three.data[2]++;
+    const auto [real, imaginary] = float2(a);
+    CLAIM(four == uint4(2, 18, 6, 8) && three.z == 8 && std::as_const(a).data[1] == imaginary && real == 3);
     hipDoubleComplex huge = hipComplexFloatToDouble(a) * 0x1p900, wide = make_hipDoubleComplex(1, -2);
     CLAIM(hipCabs(huge) == 0x5p900 && hipComplexDoubleToFloat(hipCdiv(huge, wide * 0x1p900)) == float2(-1, 2));
     CLAIM(hipCfma(wide, hipConj(wide), hipCmul(wide, wide)) == double2(2, -4));
