@@ -29,6 +29,24 @@ CASE(clocks_advance) {
     EXPECT_EQ(line.read()[0], INT_MAX);
 }
 
+__global__ void wait_by_the_clock(long long* starts, long long* ends, long long ticks) {
+    long long start = starts[threadIdx.x] = wall_clock64(), now;
+    do now = wall_clock64();
+    while (now - start < ticks);
+    ends[threadIdx.x] = now;
+}
+
+CASE(waits_by_the_clock_overlap) {
+    Array<long long> starts(256), ends(256);
+    wait_by_the_clock<<<1, 256>>>(starts.data, ends.data, 50 * attribute(hipDeviceAttributeWallClockRate));
+    auto started = starts.read(), ended = ends.read();
+    // One after another, only the threads of a warp would overlap.
+    int overlaps = 0;
+    for (int thread = 64; thread < 256; thread += 64)
+        overlaps += started[thread] < ended[thread - 64] && started[thread - 64] < ended[thread];
+    EXPECT(overlaps > 0);
+}
+
 // Each block is filled with its number, and `blocks` holds its address.
 __host__ __device__ unsigned block_words(unsigned number) { return 1 + number * 7919 % (number % 16 ? 40 : 900); }
 

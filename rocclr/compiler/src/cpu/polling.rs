@@ -1,9 +1,11 @@
 //! Finds loops that may spin until another work-item changes memory. Lanes in lock step, or packets
-//! that run one after another, could wait in such a loop for ever.
+//! that run one after another, could wait in such a loop for ever. Loops that wait by the clock count
+//! too: their times would add up, where on a GPU they overlap.
 //!
 //! A loop is suspect if it reads memory in a way meant to see others' writes. It is cleared if it
 //! provably gets on by itself. A wrong suspicion only costs speed.
 
+use super::item::READ;
 use super::primitives::Primitive;
 use crate::cfg::Cfg;
 use crate::llvm::{Block, Opcode, Value};
@@ -43,6 +45,7 @@ fn polls_in(cfg: &Cfg, range: &RangeInclusive<usize>) -> Vec<Value> {
             !this.advances(address) && !this.retries_exchange(address) && !this.takes_ticket(read)
         };
         sees_others && read.is_used() && read.address().is_some_and(is_stuck)
+            || this.is_timed_by(read)
     };
     let reads: Vec<_> = this.instructions.iter().copied().filter(watches).collect();
     if reads.is_empty() || this.has_own_barrier() || this.is_counted() {
@@ -191,14 +194,30 @@ impl Loop<'_> {
             .any(|instruction| Primitive::of(instruction) == Some(Primitive::Barrier))
     }
 
-    /// Whether every way out of the loop is decided without looking at memory.
-    fn is_counted(&self) -> bool {
+    fn exits(&self) -> Vec<usize> {
         let leaves = |block: &usize| {
             self.cfg.successors[*block]
                 .iter()
                 .any(|next| !self.range.contains(next))
         };
-        let exits: Vec<_> = self.range.clone().filter(leaves).collect();
+        self.range.clone().filter(leaves).collect()
+    }
+
+    /// Whether `test` holds for anything that decides if the loop ends.
+    fn ends_by(&self, test: impl Fn(Value) -> bool) -> bool {
+        let condition = |block: usize| self.cfg.blocks[block].terminator().condition();
+        let conditions = self.exits().into_iter().filter_map(condition);
+        self.any_source(conditions.collect(), true, test)
+    }
+
+    fn is_timed_by(&self, read: Value) -> bool {
+        read.callee().is_some_and(|callee| callee.name() == READ)
+            && self.ends_by(|value| value == read)
+    }
+
+    /// Whether every way out of the loop is decided without looking at memory.
+    fn is_counted(&self) -> bool {
+        let exits = self.exits();
         // Whether any other exit is reached may itself depend on memory.
         if exits.is_empty()
             || exits
@@ -207,10 +226,7 @@ impl Loop<'_> {
         {
             return false;
         }
-        let conditions = exits
-            .into_iter()
-            .filter_map(|block| self.cfg.blocks[block].terminator().condition());
-        !self.any_source(conditions.collect(), true, |value| {
+        !self.ends_by(|value| {
             let depends_on_path = value.is(Opcode::LLVMPHI) && !self.is_header_phi(value);
             depends_on_path
                 || value.address().is_some()
