@@ -38,6 +38,16 @@ CASE(every_kind_of_allocation) {
     GIVES(hipErrorInvalidValue, hipMemAllocPitch(&block, &pitch, 300, 3, 7));
 }
 
+CASE(pinned_memory_starts_as_zeros) {
+    for (size_t size : {400, 400, 70000, 70000}) {
+        void* block;
+        OK(hipHostMalloc(&block, size));
+        EXPECT(holds(block, size, 0));
+        fill(block, size, -1);
+        OK(hipHostFree(block));
+    }
+}
+
 CASE(blocks_of_all_sizes_lie_apart) {
     std::vector<std::pair<void*, size_t>> blocks;
     for (int round = 0; round < 200; ++round)
@@ -307,6 +317,15 @@ CASE(peers) {
         GIVES(hipErrorPeerAccessNotEnabled, hipDeviceDisablePeerAccess(peer));
         OK(hipCtxEnablePeerAccess(context, 0));
         OK(hipDeviceDisablePeerAccess(peer));
+
+        hipMemPool_t pool;
+        hipMemAccessDesc grant = {first_device, hipMemAccessFlagsProtReadWrite};
+        hipMemAccessFlags before, after;
+        OK(hipDeviceGetDefaultMemPool(&pool, peer));
+        OK(hipMemPoolGetAccess(&before, pool, &grant.location));
+        OK(hipMemPoolSetAccess(pool, &grant, 1));
+        OK(hipMemPoolGetAccess(&after, pool, &grant.location));
+        EXPECT(before == hipMemAccessFlagsProtNone && after == grant.flags);
     }
     if (!linked) std::fputs("skipping peer access: no two devices are linked\n", stderr);
 }

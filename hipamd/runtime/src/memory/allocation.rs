@@ -43,6 +43,10 @@ const PINNED_FLAGS: u32 = 0xf000_0007;
 const COHERENT_AND_NOT: u32 = 0xc000_0000;
 pub const NOT_COHERENT: u32 = 0x8000_0000;
 
+/// On ROCm, pinned memory is new pages, and programs count on their zeros. Smaller blocks than this
+/// may have been used before.
+const FRESH_PAGES_FROM: usize = 2 << 20;
+
 /// The device that provides memory for `context`. Pinned and managed memory must be within reach
 /// of every device, so where there is a GPU, its driver provides them even for the CPU.
 pub fn provider(context: &'static Context, kind: MemoryKind) -> Result<&'static Context> {
@@ -162,7 +166,13 @@ fn allocate_pinned(pointer: Out<Pointer>, size: usize, flags: u32) -> Result<()>
     if flags & COHERENT_AND_NOT == COHERENT_AND_NOT {
         return Err(Code::InvalidValue.because("memory cannot be both coherent and not"));
     }
-    allocate(pointer, size, MemoryKind::Host, flags)
+    pointer.set(Pointer::NULL)?;
+    let block = allocate_new(size, MemoryKind::Host, flags)?;
+    if (1..FRESH_PAGES_FROM).contains(&size) {
+        // SAFETY: the block is host memory of this size, which the application does not have yet.
+        unsafe { (block.0 as *mut u8).write_bytes(0, size) };
+    }
+    pointer.set(block)
 }
 
 /// Ends the application's use of an allocation, which must be of the `expected` kind if there is
