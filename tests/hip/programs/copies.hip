@@ -260,6 +260,7 @@ CASE(channel_descriptions) {
     OK(hipGetChannelDesc(&seen, array));
     EXPECT(seen == hipCreateChannelDescHalf4());
     OK(hipArrayDestroy(array));
+    GIVES(hipErrorInvalidHandle, hipGetChannelDesc(&seen, array));
     seen = hipCreateChannelDesc<int2>();
     OK(hipMallocArray(&array, &seen, 9));
     OK(hipArrayGetDescriptor(&flat, array));

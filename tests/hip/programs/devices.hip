@@ -71,7 +71,7 @@ CASE(finding_a_device) {
     GIVES(hipErrorInvalidValue, hipDeviceGetByPCIBusId(&device, "bus"));
 
     for (auto get : {hipGetDevicePropertiesR0000, old_properties}) {
-        hipDeviceProp_tR0000 old;
+        hipDeviceProp_tR0000 old = {};
         OK(get(&old, 0));
         EXPECT(!std::strcmp(old.gcnArchName, properties.gcnArchName));
         EXPECT_EQ(old.multiProcessorCount, attribute(hipDeviceAttributeMultiprocessorCount));
@@ -138,6 +138,9 @@ CASE(contexts) {
     OK(hipCtxPushCurrent(primary));
     OK(hipCtxPopCurrent(&seen));
     EXPECT(seen == primary);
+    // That took what was pushed, and left the one that was made.
+    OK(hipCtxPopCurrent(&seen));
+    OK(hipCtxPushCurrent(made));
     OK(hipCtxDestroy(made));
     GIVES(hipErrorInvalidContext, hipCtxPopCurrent(&seen));
     OK(hipCtxSetCurrent(primary));
@@ -155,6 +158,7 @@ CASE(contexts) {
     int* sum;
     OK(hipHostMalloc(&sum, sizeof *sum));
     *sum = 0;
+    OK(hipLaunchHostFunc(nullptr, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }, nullptr));
     add<<<4, 64>>>(sum, 1);
     OK(hipCtxSynchronize());
     EXPECT_EQ(*sum, 256);
@@ -251,7 +255,7 @@ CASE(stream_attributes) {
     hipStream_t one, other;
     OK(hipStreamCreateWithPriority(&one, 0, -1));
     OK(hipStreamCreate(&other));
-    unsigned long long ids[2];
+    unsigned long long ids[2] = {};
     OK(hipStreamGetId(one, ids));
     OK(hipStreamGetId(other, ids + 1));
     EXPECT(ids[0] != ids[1] && hipGetStreamDeviceId(one) == 0);
@@ -388,6 +392,7 @@ CASE(the_driver_interface_agrees_with_the_runtime) {
     const char* text;
     OK(hipDrvGetErrorString(hipErrorNotReady, &text));
     EXPECT(!std::strcmp(text, hipGetErrorString(hipErrorNotReady)));
+    EXPECT(!std::strcmp(hipGetErrorName(hipErrorNotReady), "hipErrorNotReady"));
     EXPECT(hipPeekAtLastError() == hipSuccess && hipDeviceGet(&device, count) == hipErrorInvalidDevice);
     EXPECT(hipPeekAtLastError() == hipErrorInvalidDevice && hipGetLastError() == hipErrorInvalidDevice);
 }

@@ -24,14 +24,14 @@ template <typename T = long> T* pinned(size_t count = 1) {
 // The result of a call that puts it into its first argument.
 template <typename T, typename... Parameters, typename... Arguments>
 T made(hipError_t (*make)(T*, Parameters...), Arguments... arguments) {
-    T result;
+    T result{};
     OK(make(&result, arguments...));
     return result;
 }
 
 // The same for its second.
 template <typename T, typename Subject> T asked(hipError_t (*ask)(Subject, T*), Subject subject) {
-    T result;
+    T result{};
     OK(ask(subject, &result));
     return result;
 }

@@ -85,7 +85,7 @@ CASE(nodes_of_one_kernel_keep_their_own_arguments) {
     OK(hipGraphExecKernelNodeSetParams(executable, second, Append(number, 7)));
     EXPECT_EQ(spelled(executable, number), 173);
 
-    unsigned enabled;
+    unsigned enabled = 1;
     OK(hipGraphNodeSetEnabled(executable, first, 0));
     OK(hipGraphExecKernelNodeSetParams(executable, first, Append(number, 5)));
     OK(hipGraphNodeGetEnabled(executable, first, &enabled));

@@ -2,7 +2,10 @@
 // another blocking stream is held up, so one that took the legacy stream would never return.
 #include "check.h"
 
+#include <unistd.h>
+
 #include <numeric>
+#include <thread>
 
 __device__ int symbol[8];
 
@@ -111,6 +114,28 @@ CASE(launches_events_and_callbacks) {
     OK(hipGetDriverEntryPoint("hipStreamQuery", &own, hipEnablePerThreadDefaultStream));
     OK(hipGetDriverEntryPoint("hipStreamQuery", &found, hipEnableDefault));
     EXPECT(own && found == own);
+}
+
+CASE(waits_and_records_concern_the_threads_own_stream) {
+    uint32_t* gate;
+    hipStream_t other;
+    hipEvent_t opened, passed;
+    OK(hipHostMalloc(&gate, sizeof *gate));
+    *gate = 0;
+    OK(hipStreamCreateWithFlags(&other, hipStreamNonBlocking));
+    OK(hipEventCreate(&opened));
+    OK(hipEventCreate(&passed));
+    OK(hipStreamWaitValue32(other, gate, 1, hipStreamWaitValueEq));
+    OK(hipEventRecord(opened, other));
+    OK(hipStreamWaitEvent(nullptr, opened));
+    OK(hipEventRecord(passed));
+    GIVES(hipErrorNotReady, hipEventQuery(passed));
+    GIVES(hipErrorNotReady, hipStreamQuery(nullptr));
+    std::thread([] { OK(hipStreamQuery(nullptr)); }).join();
+    std::thread opener([=] { usleep(50000), __atomic_store_n(gate, 1, __ATOMIC_RELEASE); });
+    OK(hipStreamSynchronize(nullptr));
+    OK(hipEventQuery(passed));
+    opener.join();
 }
 
 CASE(capture) {

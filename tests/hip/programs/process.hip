@@ -79,7 +79,7 @@ static void in_child(void (*body)()) {
 
 CASE(forks) {
     in_child(use_device);
-    use_device();
+    OK(hipInit(0));
     in_child([] {
         int* values;
         GIVES(hipErrorNotInitialized, hipMalloc(&values, 4));

@@ -36,7 +36,8 @@ CASE(objects_keep_their_descriptions_in_both_forms) {
     GIVES(hipErrorInvalidValue, hipDestroyTextureObject(object));
 
     Array<short2> memory(6);
-    OK(hipTexObjectGetResourceDesc(&source, Texture(resource(memory)).object));
+    OK(hipTexObjectGetResourceDesc(&source, object = Texture(resource(memory)).object));
+    GIVES(hipErrorInvalidValue, hipGetTextureObjectTextureDesc(&other, object));
     auto linear = source.res.linear;
     EXPECT(source.resType == HIP_RESOURCE_TYPE_LINEAR && linear.devPtr == memory.data && linear.sizeInBytes == 24);
     EXPECT(linear.format == HIP_AD_FORMAT_SIGNED_INT16 && linear.numChannels == 2);

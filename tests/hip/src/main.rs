@@ -15,6 +15,18 @@ const EXPORTS: [&str; 3] = [
 /// Each kind of device, which names its log, and the heading of its column.
 const DEVICES: [(&str, &str); 2] = [("cpu", "CPU"), ("cuda", "NVIDIA")];
 
+/// The functions that have no effect for a test to see.
+const HINTS: [&str; 8] = [
+    "hipCtxSetCacheConfig",
+    "hipCtxSetSharedMemConfig",
+    "hipDeviceSetCacheConfig",
+    "hipDeviceSetSharedMemConfig",
+    "hipFuncSetCacheConfig",
+    "hipFuncSetSharedMemConfig",
+    "hipGraphUpload",
+    "hipStreamAttachMemAsync",
+];
+
 const INTRODUCTION: &str = "\
 # HIP's functions
 
@@ -23,6 +35,7 @@ This page is generated from the calls that the tests make; [HIP conformance](hip
 | State | Meaning |
 |---|---|
 | yes | A test calls it successfully |
+| hint | The same, but it only checks its arguments, since no device has more to do |
 | no | It gives `hipErrorNotSupported` |
 | untested | No test calls it successfully |
 ";
@@ -31,6 +44,7 @@ This page is generated from the calls that the tests make; [HIP conformance](hip
 enum State {
     Untested,
     No,
+    Hint,
     Yes,
 }
 
@@ -42,6 +56,7 @@ fn parse(line: &str) -> Option<(&str, State)> {
         result if result.starts_with("hipError") || result.starts_with("HIPRTC_ERROR") => {
             State::Untested
         }
+        _ if HINTS.contains(&name) => State::Hint,
         _ => State::Yes,
     };
     Some((name, state))
@@ -83,7 +98,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .filter(|name| states(name).contains(&State::Yes))
         .count();
     println!(
-        "{INTRODUCTION}\nOf {} functions, {working} work on at least one device.\n",
+        "{INTRODUCTION}\nOf {} functions, {working} work on at least one device, not counting the hints.\n",
         names.len()
     );
     println!(
@@ -94,7 +109,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for name in names {
         let words: Vec<_> = states(name)
             .iter()
-            .map(|&state| ["untested", "no", "yes"][state as usize])
+            .map(|&state| ["untested", "no", "hint", "yes"][state as usize])
             .collect();
         println!("| `{name}` | {} |", words.join(" | "));
     }
