@@ -1,7 +1,7 @@
 //! Other projects' tests, from Debian's packages, on each kind of device. The samples are quick.
 //! The whole suites are slow, and run only with `--ignored`.
 
-use clr_test_support::{Run, device_kinds, scratch};
+use clr_test_support::{Program, Run, device_kinds, scratch};
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -20,8 +20,8 @@ const PIGLIT_FAILURES: [&str; 4] = [
     "program@build@include-directories,",
 ];
 
-/// The same for CLBlast's routines.
-const CLBLAST_FAILURES: [&str; 3] = ["'iHAMAX'", "'HAXPYBATCHED'", "'HGEMMBATCHED'"];
+/// The routine whose test in CLBlast is wrong. `clblast_finds_the_largest_half` stands in for it.
+const CLBLAST_WRONG_TEST: &str = "'iHAMAX'";
 
 /// Each kind of device, or none if the suite is not installed.
 fn kinds_if_present(file: impl AsRef<Path>) -> Vec<&'static str> {
@@ -63,22 +63,30 @@ fn piglit(pattern: &str) {
 }
 
 fn clblast(program: impl AsRef<Path>) {
-    for kind in kinds_if_present(&program) {
-        let output = Run::new(program.as_ref())
-            .devices(kind)
-            .timeout(WHOLE_SUITE)
-            .succeeds();
-        // Its exit status does not tell of wrong results.
-        let mut routines = output
-            .stdout
-            .split("* Starting tests for the")
-            .skip(1)
-            .peekable();
-        assert!(routines.peek().is_some(), "{output}");
-        for report in routines {
-            let known = CLBLAST_FAILURES.iter().any(|name| report.contains(name));
+    let program = program.as_ref();
+    for kind in kinds_if_present(program) {
+        let mut run = Run::new(program).devices(kind).timeout(WHOLE_SUITE);
+        let correction = program.to_string_lossy().ends_with("batched").then(|| {
+            let flags = ["-shared", "-fPIC"];
+            Program::opencl("tests/opencl/programs/clblast_scales.c", &flags)
+        });
+        if let Some(library) = &correction {
+            let others = std::env::var("LD_PRELOAD").unwrap_or_default();
+            let libraries = format!("{} {others}", library.path().display());
+            run = run.env("LD_PRELOAD", libraries);
+        }
+        let output = run.output();
+        let reports = output.stdout.split("* Starting tests for the");
+        let reports: Vec<_> = reports.skip(1).collect();
+        let is_wrong = |report: &str| report.contains(CLBLAST_WRONG_TEST);
+        let status = i32::from(reports.iter().any(|report| is_wrong(report)));
+        assert!(
+            !reports.is_empty() && output.status.code() == Some(status),
+            "{output}"
+        );
+        for report in reports {
             assert!(
-                known || report.contains(" 0 test(s) failed"),
+                is_wrong(report) || report.contains(" 0 test(s) failed"),
                 "{kind}: {report}"
             );
         }
@@ -113,8 +121,17 @@ fn sample_of_piglit() {
 
 #[test]
 fn sample_of_clblast() {
-    for routine in ["xaxpy", "xdot", "xger"] {
+    for routine in ["xaxpy", "xaxpybatched", "xamax", "xdot", "xger"] {
         clblast(format!("{CLBLAST}{routine}"));
+    }
+}
+
+#[test]
+fn clblast_finds_the_largest_half() {
+    for kind in kinds_if_present(format!("{CLBLAST}xamax")) {
+        let flags = ["-l:libclblast.so.1"];
+        let program = Program::opencl("tests/opencl/programs/clblast_amax.c", &flags);
+        program.run().devices(kind).succeeds();
     }
 }
 
