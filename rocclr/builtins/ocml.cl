@@ -1,5 +1,5 @@
 /* The maths functions under the names of AMD's device library, which HIP's headers call. Those that
- * OpenCL lacks are defined in math/, beside their relatives. */
+ * OpenCL lacks are defined in math/, beside their relatives, and so is `exp`. */
 #define SOURCE "ocml.cl"
 #include "math/real.h"
 
@@ -9,7 +9,7 @@
 #define TO_INT(name) int OCML(name)(real x) { return name(x); }
 #define STORING(name, Out) real OCML(name)(real x, generic Out *out) { return name(x, out); }
 
-UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
+UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(sinpi) UNARY(cospi) UNARY(tanpi)
 UNARY(asin) UNARY(acos) UNARY(atan) UNARY(asinpi) UNARY(acospi) UNARY(atanpi)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)

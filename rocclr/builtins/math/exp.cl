@@ -3,12 +3,15 @@
 #include "math/real.h"
 #include "math/exp.h"
 
-BUILTIN real exp(real x) {
+real OCML(exp)(real x) {
     if (UNLIKELY(!(ABS(x) < BY_PRECISION(86.0f, 700.0)))) return exp_in_range(within(x, EXP_LIMIT), 0);
     /* The result is a normal number, so n can be added to its exponent. */
     real rounded = FMA(x, LOG2_E, ROUNDER), n = rounded - ROUNDER, r = FMA(n, -LN2_REST, FMA(n, -LN2, x));
     return as_real(as_word(exp_near_zero(r)) + (as_word(rounded) << FRACTION_BITS));
 }
+
+/* OpenCL allows more error than HIP, so a device may replace this one alone. */
+BUILTIN real exp(real x) { return OCML(exp)(x); }
 
 BUILTIN real exp2(real x) {
     x = within(x, BY_PRECISION(151.0f, 1076.0));

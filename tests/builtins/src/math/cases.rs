@@ -9,6 +9,7 @@ fn case(expression: &str, bound: f64, reference: impl Fn(&Sample) -> Big + 'stat
         expression: expression.into(),
         reference: Box::new(reference),
         bound,
+        nvidia_bound: bound,
         range: [-4.0, 4.0],
         approximate: false,
         floor: 0.0,
@@ -69,7 +70,11 @@ impl Case {
 #[test]
 fn exponentials_and_logarithms() {
     check(&[
-        unary("exp", 1.0).over(-750.0, 720.0),
+        Case {
+            nvidia_bound: 2.5,
+            ..unary("exp", 1.0).over(-750.0, 720.0)
+        },
+        renamed("OCML(exp)", "exp", 1.0).over(-110.0, 95.0),
         unary("exp2", 1.0).over(-1100.0, 1100.0),
         unary("exp10", 1.0).over(-330.0, 330.0),
         unary("expm1", 1.5),

@@ -7,7 +7,7 @@ mod cases;
 mod mpfr;
 mod vectors;
 
-use rocclr::Device;
+use rocclr::{Device, DeviceKind};
 
 use crate::kernels::{Checks, Operand, devices, evaluate_in, line, line_for};
 use crate::samples::{Random, operands_from};
@@ -34,6 +34,8 @@ struct Case {
     reference: Box<dyn Fn(&Sample) -> Big>,
     /// The greatest error allowed.
     bound: f64,
+    /// The same for float on an NVIDIA GPU.
+    nvidia_bound: f64,
     /// Half of the random operands are from here.
     range: [f64; 2],
     /// All operands are from `range`, and only float is checked.
@@ -110,7 +112,7 @@ impl Case {
         let setup = format!(
             "{real} r; int i; typedef {real} real;
             #define OCML(name) __ocml_##name##_f{width}
-            real OCML(rcbrt)(real), OCML(erfcx)(real), OCML(erfinv)(real), OCML(erfcinv)(real),
+            real OCML(exp)(real), OCML(rcbrt)(real), OCML(erfcx)(real), OCML(erfinv)(real), OCML(erfcinv)(real),
                 OCML(normcdf)(real), OCML(normcdfinv)(real), OCML(rhypot)(real, real),
                 OCML(len3)(real, real, real), OCML(rlen4)(real, real, real, real),
                 OCML(j0)(real), OCML(j1)(real), OCML(jn)(int, real), OCML(i0)(real),
@@ -154,11 +156,13 @@ fn check(cases: &[Case]) {
                 let (error, sample) = case.measure(device, of_type);
                 line += &format!(" {} {error:<7.2}", of_type.name);
                 let bound = if of_type == HALF {
-                    HALF_BOUND
+                    HALF_BOUND.min(case.bound)
+                } else if of_type == FLOAT && device.info().kind == DeviceKind::Cuda {
+                    case.nvidia_bound
                 } else {
-                    f64::INFINITY
+                    case.bound
                 };
-                if error > case.bound.min(bound) {
+                if error > bound {
                     let expression = &case.expression;
                     failures.push(format!(
                         "{device:?}: {expression} is {error} ULP off: {sample:?}"
