@@ -12,6 +12,7 @@ pub(crate) use followups::Followups;
 pub(crate) use scheduler::Scheduler;
 
 use crate::backend::DeviceQueue;
+use crate::command::Boxed;
 use crate::{Command, Device, Error, Event, Operation, Partition, Result, Tracking, trace};
 use std::sync::Arc;
 
@@ -76,7 +77,7 @@ impl Queue {
         if blocking {
             command.tracking = command.tracking.max(Tracking::Event);
         }
-        let event = self.0.enqueue(Box::new(command))?;
+        let event = self.0.enqueue(Boxed::new(command))?;
         if let (Some(event), true) = (&event, blocking) {
             event.wait()?;
         }

@@ -1,32 +1,13 @@
 //! Graphs: work that is validated once and replayed as one command.
 
+use crate::allocations;
 use crate::log::{Log, SLOW};
 use clr_test_contract::{Arg, Rig, compile, isolated, line, on_each_device};
 use rocclr::{
     Address, Command, Error, Event, Fill, Graph, Node, Operation, Step, Tracking, Transfer, clock,
 };
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-struct Counting(AtomicUsize);
-
-#[global_allocator]
-static ALLOCATIONS: Counting = Counting(AtomicUsize::new(0));
-
-// SAFETY: every request goes to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.0.fetch_add(1, Relaxed);
-        // SAFETY: passed on from the caller.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: passed on from the caller.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 fn node(operation: Operation) -> Node {
     Node::capture(Command::new(operation)).unwrap()
@@ -216,9 +197,8 @@ fn a_replay_allocates_nothing_for_each_node() {
         let graph = chain(rig, (0..NODES).map(launch).map(node));
         // A device may prepare something of its own at the second replay.
         (0..2).for_each(|_| assert_eq!(replay(rig, &graph, &[]).wait(), Ok(())));
-        let before = ALLOCATIONS.0.load(Relaxed);
-        assert_eq!(replay(rig, &graph, &[]).wait(), Ok(()));
-        let allocations = ALLOCATIONS.0.load(Relaxed) - before;
+        let allocations =
+            allocations::during(|| assert_eq!(replay(rig, &graph, &[]).wait(), Ok(())));
         assert!(allocations < 50, "{allocations}");
         assert_eq!(total.read(), [6 * NODES]);
     });

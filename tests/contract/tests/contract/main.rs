@@ -1,5 +1,6 @@
 //! One suite for every device.
 
+mod allocations;
 mod arguments;
 mod buffers;
 mod callbacks;
@@ -7,6 +8,7 @@ mod execution;
 mod faults;
 mod graphs;
 mod grids;
+mod launches;
 mod log;
 mod memory;
 mod ordering;

@@ -8,7 +8,7 @@ mod retire;
 
 use super::{Followups, QueueOptions};
 use crate::backend::{DeviceQueue, Report, Tick, Work};
-use crate::command::Remains;
+use crate::command::{Boxed, Remains};
 use crate::event::{Phase, Watcher};
 use crate::printf::PrintfBuffer;
 use crate::sync::{Condvar, Mutex, MutexGuard};
@@ -55,7 +55,7 @@ struct State {
 
 struct Entry {
     /// It is large, and would otherwise be copied a dozen times on its way.
-    command: Box<Command>,
+    command: Boxed,
     event: Option<Event>,
     /// How many of the command's waits are known to be on the device or complete.
     waits_met: usize,
@@ -110,7 +110,7 @@ impl Scheduler {
         })
     }
 
-    pub(super) fn enqueue(self: &Arc<Self>, command: Box<Command>) -> Result<Option<Event>> {
+    pub(super) fn enqueue(self: &Arc<Self>, command: Boxed) -> Result<Option<Event>> {
         let tracking = command.tracking;
         let event = (tracking != Tracking::None).then(|| Event::new(tracking == Tracking::Timed));
         let entry = Entry {
@@ -228,7 +228,7 @@ impl Scheduler {
         mut entry: Entry,
         followups: &mut Followups,
     ) -> Attempt {
-        let command = &mut entry.command;
+        let command = &mut *entry.command;
         if let Some(printf) = command.operation.printf() {
             match PrintfBuffer::for_launch(&mut state.printf, self.device) {
                 Ok(buffer) => *printf = Some(buffer),
@@ -262,7 +262,7 @@ impl Scheduler {
             let event = Event::new(command.tracking == Tracking::Timed);
             replay.pending = Some(event.clone());
             let stand_in = Entry {
-                command: Box::new(Command::new(Operation::Marker)),
+                command: Boxed::new(Command::new(Operation::Marker)),
                 event: Some(event),
                 waits_met: 0,
             };

@@ -1,5 +1,9 @@
 //! What an API asks of a queue.
 
+mod boxed;
+
+pub(crate) use boxed::Boxed;
+
 use crate::backend::Work;
 use crate::printf::PrintfBuffer;
 use crate::{BufferUse, Event, Fill, Launch, Program, Replay, Result, Transfer};
@@ -127,13 +131,13 @@ impl Command {
 pub(crate) enum Remains {
     Nothing,
     Program(#[expect(dead_code, reason = "it holds a kernel's code")] Arc<Program>),
-    Command(Box<Command>),
+    Command(Boxed),
 }
 
-impl From<Box<Command>> for Remains {
+impl From<Boxed> for Remains {
     /// Frees nothing but the command itself, so this may happen under a queue's lock.
     #[inline]
-    fn from(command: Box<Command>) -> Self {
+    fn from(command: Boxed) -> Self {
         let is_bare =
             command.waits.is_empty() && command.buffers.is_empty() && command.keeps.0.is_empty();
         match &command.operation {
