@@ -15,6 +15,7 @@ use std::ops::Deref;
 /// What all queues of a GPU share. It lives as long as the process.
 pub struct Context {
     pub driver: &'static Driver,
+    pub driver_version: u32,
     pub handle: CuContext,
     /// The most shared memory that a block can have.
     pub shared_memory_size: u32,
@@ -32,8 +33,11 @@ impl Context {
         let _visit = exit::DRIVER.enter()?;
         // SAFETY: the driver checks the device, and the pointer is to a live handle.
         let handle = driver.get(|out| unsafe { (driver.retain_primary)(out, device) })?;
+        // SAFETY: the pointer is to a live value.
+        let driver_version = driver.get(|out| unsafe { (driver.version)(out) })? as u32;
         Ok(Box::leak(Box::new(Self {
             driver,
+            driver_version,
             handle,
             shared_memory_size,
             events: EventPool::default(),

@@ -25,9 +25,9 @@ const SET_DEPENDENCIES: c_uint = 1;
 /// A graph's copies and fills are bound to the memory that was mapped when it was made.
 static UNMAPPINGS: AtomicU64 = AtomicU64::new(0);
 
-type CuGraph = usize;
-type CuGraphNode = usize;
-type CuGraphExec = usize;
+pub type CuGraph = usize;
+pub type CuGraphNode = usize;
+pub type CuGraphExec = usize;
 
 optional_functions! {
     begin_capture = cuStreamBeginCapture_v2(CuStream, c_uint);
@@ -136,28 +136,40 @@ impl Executable {
     /// The graph of what `record` puts on a stream. The caller keeps its kernels loaded.
     pub fn capture(gpu: &Current, record: impl FnOnce(CuStream) -> Result<()>) -> Result<Self> {
         let (begin, end) = (begin_capture(gpu)?, end_capture(gpu)?);
-        let (instantiate, destroy) = (instantiate(gpu)?, destroy_graph(gpu)?);
+        let destroy = destroy_graph(gpu)?;
         let (stream, mut graph) = (gpu.new_stream(Priority::Normal)?, 0);
         // SAFETY: the stream and the graph are this function's own, and the pointers are to live values.
-        let handle = unsafe {
+        unsafe {
             let captured = gpu
                 .check(begin(stream, CAPTURE_MODE_RELAXED))
                 .and_then(|()| {
                     let added = record(stream);
                     added.and(gpu.check(end(stream, &mut graph)))
                 });
-            let handle = captured.and_then(|()| gpu.get(|out| instantiate(out, graph, 0)));
+            let made = captured.and_then(|()| Self::instantiate(gpu, graph));
             if graph != 0 {
                 destroy(graph);
             }
             (gpu.destroy_stream)(stream);
-            handle?
-        };
+            made
+        }
+    }
+
+    /// # Safety
+    /// The graph is live, and the caller keeps its kernels loaded.
+    pub unsafe fn instantiate(gpu: &Current, graph: CuGraph) -> Result<Self> {
+        let instantiate = instantiate(gpu)?;
+        // SAFETY: passed on from the caller.
+        let handle = gpu.get(|out| unsafe { instantiate(out, graph, 0) })?;
         Ok(Self {
             context: gpu.context,
             handle: Mutex::new(handle),
             functions: Vec::new(),
         })
+    }
+
+    pub fn handle(&mut self) -> CuGraphExec {
+        *self.handle.get_mut()
     }
 
     /// # Safety

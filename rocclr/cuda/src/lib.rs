@@ -18,6 +18,7 @@ mod peers;
 mod queue;
 mod repetition;
 mod sharing;
+mod solo;
 mod staging;
 mod status;
 mod textures;

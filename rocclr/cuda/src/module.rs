@@ -6,14 +6,15 @@ use crate::driver::{
     optional_functions,
 };
 use crate::exit;
-use crate::queue::foreign;
+use crate::queue::{Queue, foreign};
+use crate::solo::Solos;
 use crate::status::Status;
 use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
 use rocclr_format::nvptx::{self, Header, Hidden};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::ffi::{CStr, CString, c_char, c_uint, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// The most blocks that the hardware launches in y or z.
 const MAX_GRID_HEIGHT: u32 = 65535;
@@ -123,6 +124,7 @@ impl backend::Module for Module {
                 private_size: attribute(FunctionAttribute::LocalSize)?,
                 registers: attribute(FunctionAttribute::Registers)?,
             },
+            solos: Solos::default(),
             module: self,
         }))
     }
@@ -148,6 +150,7 @@ impl Drop for Module {
 }
 
 pub struct Function {
+    solos: Solos,
     module: Arc<Module>,
     handle: CuFunction,
     /// Where the PTX parameters lie in the argument block.
@@ -168,7 +171,7 @@ impl Function {
         function.downcast_ref().ok_or_else(foreign)
     }
 
-    /// `grid_barrier` is for a cooperative launch.
+    /// `grid_barrier` is for a cooperative launch. `queue` owns the stream, unless that is being captured.
     ///
     /// # Safety
     /// The memory that the arguments name stays valid until the stream has passed the launch.
@@ -178,6 +181,7 @@ impl Function {
         stream: CuStream,
         launch: &Launch,
         grid_barrier: Address,
+        queue: Option<&Weak<Queue>>,
     ) -> Result<()> {
         let shared_size = self.module.header.reserved_local_size + launch.dynamic_local_size;
         if shared_size > self.max_shared_size {
@@ -226,7 +230,11 @@ impl Function {
                     unsafe {
                         match launch.cooperative {
                             true => dispatch.start_together(gpu, stream, &params),
-                            false => dispatch.start(gpu, stream, &params),
+                            false => queue
+                                .and_then(|it| {
+                                    self.solos.start(gpu, (it, stream), &dispatch, &params)
+                                })
+                                .unwrap_or_else(|| dispatch.start(gpu, stream, &params)),
                         }
                     }?;
                     params.pop();

@@ -297,8 +297,9 @@ impl Queue {
                     true => self.barrier.address(gpu, stream)?,
                     false => 0,
                 };
+                let queue = (stream == self.stream).then_some(&self.this);
                 // SAFETY: passed on from the caller.
-                unsafe { function.launch(gpu, stream, launch, barrier) }
+                unsafe { function.launch(gpu, stream, launch, barrier, queue) }
             }
             // SAFETY: passed on from the caller.
             Work::Copy(transfer) => unsafe { copy::start(gpu, stream, transfer) },

@@ -209,6 +209,6 @@ impl Repetition {
 /// That of [`Function::launch`] for each.
 unsafe fn start_all(gpu: &Current, stream: CuStream, launches: &[Launch]) -> Result<()> {
     // SAFETY: passed on from the caller.
-    let start = |launch| unsafe { Function::of(launch)?.launch(gpu, stream, launch, 0) };
+    let start = |launch| unsafe { Function::of(launch)?.launch(gpu, stream, launch, 0, None) };
     launches.iter().try_for_each(start)
 }
