@@ -48,6 +48,19 @@ pub trait Backend: Send + Sync {
 
     fn create_queue(&self, priority: Priority) -> Result<Arc<dyn DeviceQueue>>;
 
+    /// A queue that keeps to the compute units whose bits are set, of which there is at least one.
+    /// By default only their number counts.
+    fn create_masked_queue(
+        &self,
+        mask: &[u32],
+        priority: Priority,
+    ) -> Result<Arc<dyn DeviceQueue>> {
+        let count = mask.iter().map(|word| word.count_ones()).sum();
+        let part = self.units().and_then(|all| all.by_counts(&[count]).pop());
+        part.ok_or_else(|| Error::Unsupported("the device cannot be divided".into()))?
+            .create_queue(priority)
+    }
+
     /// The assumptions worth compiling into a kernel for this launch.
     fn variant(&self, _grid: &Grid) -> Variant {
         Variant::default()

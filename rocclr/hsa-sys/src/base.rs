@@ -778,6 +778,11 @@ pub struct Hsa {
         attributes: u64,
         signal: *mut hsa_signal_t,
     ) -> hsa_status_t,
+    pub hsa_amd_queue_cu_set_mask: unsafe extern "C" fn(
+        queue: *const hsa_queue_t,
+        num_cu_mask_count: u32,
+        cu_mask: *const u32,
+    ) -> hsa_status_t,
     pub hsa_amd_memory_pool_get_info: unsafe extern "C" fn(
         memory_pool: hsa_amd_memory_pool_t,
         attribute: hsa_amd_memory_pool_info_t,
@@ -941,6 +946,9 @@ impl Hsa {
             .get(b"hsa_amd_profiling_get_dispatch_time\0")
             .map(|sym| *sym)?;
         let hsa_amd_signal_create = __library.get(b"hsa_amd_signal_create\0").map(|sym| *sym)?;
+        let hsa_amd_queue_cu_set_mask = __library
+            .get(b"hsa_amd_queue_cu_set_mask\0")
+            .map(|sym| *sym)?;
         let hsa_amd_memory_pool_get_info = __library
             .get(b"hsa_amd_memory_pool_get_info\0")
             .map(|sym| *sym)?;
@@ -1017,6 +1025,7 @@ impl Hsa {
             hsa_amd_profiling_set_profiler_enabled,
             hsa_amd_profiling_get_dispatch_time,
             hsa_amd_signal_create,
+            hsa_amd_queue_cu_set_mask,
             hsa_amd_memory_pool_get_info,
             hsa_amd_agent_iterate_memory_pools,
             hsa_amd_memory_pool_allocate,
@@ -1262,6 +1271,14 @@ impl Hsa {
         signal: *mut hsa_signal_t,
     ) -> hsa_status_t {
         (self.hsa_amd_signal_create)(initial_value, num_consumers, consumers, attributes, signal)
+    }
+    pub unsafe fn hsa_amd_queue_cu_set_mask(
+        &self,
+        queue: *const hsa_queue_t,
+        num_cu_mask_count: u32,
+        cu_mask: *const u32,
+    ) -> hsa_status_t {
+        (self.hsa_amd_queue_cu_set_mask)(queue, num_cu_mask_count, cu_mask)
     }
     pub unsafe fn hsa_amd_memory_pool_get_info(
         &self,

@@ -116,6 +116,14 @@ impl Backend for &'static Gpu {
         Ok(Arc::new(Queue::new(self.share_ring(Some(priority))?)))
     }
 
+    fn create_masked_queue(
+        &self,
+        mask: &[u32],
+        priority: Priority,
+    ) -> Result<Arc<dyn DeviceQueue>> {
+        Ok(Arc::new(Queue::new(self.masked_ring(mask, priority)?)))
+    }
+
     fn sharing(&self) -> Option<&dyn Sharing> {
         Some(*self)
     }

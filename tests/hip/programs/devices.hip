@@ -281,7 +281,7 @@ CASE(compute_unit_masks) {
     for (uint32_t word : seen) units -= __builtin_popcount(word);
     EXPECT_EQ(units, 0);
     uint32_t first = 1;
-    if (!attribute(hipDeviceAttributeIntegrated)) {
+    if (std::getenv("CLR_DEVICES") == std::string("cuda")) {
         GIVES(hipErrorNotSupported, hipExtStreamCreateWithCUMask(&stream, 1, &first));
         return;
     }

@@ -6,7 +6,6 @@ use crate::context::Context;
 use crate::error::{Code, Result};
 use crate::kernel::attributes::{COOPERATIVE, PRIORITY, SYNCHRONIZATION, Value};
 use parking_lot::Mutex;
-use rocclr::Partition;
 use std::collections::BTreeMap;
 
 entry_points! {
@@ -30,8 +29,7 @@ pub struct Hints(Mutex<BTreeMap<u32, Value>>);
 
 /// Some, but not all, of a device's compute units.
 pub struct Mask {
-    words: Vec<u32>,
-    pub partition: Partition,
+    pub words: Vec<u32>,
 }
 
 /// The words with a bit for each compute unit.
@@ -57,15 +55,8 @@ impl Mask {
             .zip(given)
             .map(|(all, given)| all & given)
             .collect();
-        let units = words.iter().map(|word| word.count_ones()).sum();
-        if units == 0 || words == all {
-            return Ok(None);
-        }
-        let partition =
-            Partition::whole(context.device).and_then(|whole| whole.by_counts(&[units])?.pop());
-        let partition =
-            partition.ok_or_else(|| Code::NotSupported.because("the device cannot be divided"))?;
-        Ok(Some(Self { words, partition }))
+        let is_partial = words != all && words.iter().any(|&word| word != 0);
+        Ok(is_partial.then_some(Self { words }))
     }
 }
 

@@ -130,7 +130,7 @@ impl Stream {
             ..QueueOptions::default()
         };
         let queue = match &mask {
-            Some(mask) => Queue::within(&mask.partition, options),
+            Some(mask) => Queue::masked(context.device, &mask.words, options),
             None => Queue::new(context.device, options),
         };
         Ok(Arc::new(Self {

@@ -2,7 +2,7 @@
 
 use super::{Packets, Ring};
 use crate::device::Gpu;
-use crate::runtime::hsa;
+use crate::runtime::{check, hsa};
 use parking_lot::Mutex;
 use rocclr_core::{Priority, Result};
 use std::sync::LazyLock;
@@ -18,7 +18,14 @@ static LIMIT: LazyLock<usize> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub struct Rings(Mutex<Vec<(Option<Priority>, &'static Ring)>>);
+pub struct Rings(Mutex<Vec<(Purpose, &'static Ring)>>);
+
+#[derive(PartialEq)]
+enum Purpose {
+    Shared(Option<Priority>),
+    /// For one queue at a time, which sets its compute units.
+    Masked(Priority),
+}
 
 impl Rings {
     /// Ends what runs on each, for good.
@@ -36,7 +43,9 @@ impl Gpu {
     pub fn share_ring(&'static self, priority: Option<Priority>) -> Result<&'static Ring> {
         self.check()?;
         let mut rings = self.rings.0.lock();
-        let alike = rings.iter().filter(|(own, _)| *own == priority);
+        let alike = rings
+            .iter()
+            .filter(|(own, _)| *own == Purpose::Shared(priority));
         let is_full = alike.clone().count() >= priority.map_or(1, |_| *LIMIT);
         let idlest = alike
             .map(|&(_, ring)| ring)
@@ -46,7 +55,7 @@ impl Gpu {
             _ => match Packets::new(self, priority.unwrap_or_default()) {
                 Ok(packets) => {
                     let ring = Ring::new(self, packets);
-                    rings.push((priority, ring));
+                    rings.push((Purpose::Shared(priority), ring));
                     ring
                 }
                 Err(error) => idlest.ok_or(error)?,
@@ -54,5 +63,51 @@ impl Gpu {
         };
         ring.users.fetch_add(1, Relaxed);
         Ok(ring)
+    }
+
+    /// A ring with one user, which runs only on the compute units in `mask`.
+    pub fn masked_ring(&'static self, mask: &[u32], priority: Priority) -> Result<&'static Ring> {
+        self.check()?;
+        let (mut rings, purpose) = (self.rings.0.lock(), Purpose::Masked(priority));
+        let is_free = |(own, ring): &&(_, &Ring)| *own == purpose && ring.users.load(Relaxed) == 0;
+        let ring = match rings.iter().find(is_free) {
+            Some(&(_, ring)) => ring,
+            None => {
+                let ring = Ring::new(self, Packets::new(self, priority)?);
+                rings.push((purpose, ring));
+                ring
+            }
+        };
+        let mask = match self.id.generation() {
+            10.. => in_pairs(mask),
+            _ => mask.into(),
+        };
+        let bits = mask.len() as u32 * u32::BITS;
+        // SAFETY: the queue is never destroyed, and the mask has that many bits.
+        check(unsafe { hsa().hsa_amd_queue_cu_set_mask(ring.queue as _, bits, mask.as_ptr()) })?;
+        ring.users.fetch_add(1, Relaxed);
+        Ok(ring)
+    }
+}
+
+/// The runtime counts both compute units of a pair.
+fn in_pairs(mask: &[u32]) -> Vec<u32> {
+    let doubled = |half: u32| {
+        (0..16)
+            .map(|bit| (half >> bit & 1) * (3 << (2 * bit)))
+            .sum()
+    };
+    let halves = mask.iter().flat_map(|&word| [word, word >> 16]);
+    halves.map(doubled).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_bit_of_a_mask_becomes_two() {
+        assert_eq!(
+            super::in_pairs(&[0x8001_0005, 2]),
+            [0x33, 0xc000_0003, 0xc, 0]
+        );
     }
 }
