@@ -4,6 +4,7 @@ use crate::driver::{CAPTURE_MODE_RELAXED, CuContext, CuStream, Driver, STREAM_NO
 use crate::event::EventPool;
 use crate::exit::{self, Visit};
 use crate::fill::FillKernel;
+use crate::receipts::Receipts;
 use crate::status::Status;
 use crate::timing::Clock;
 use rocclr_core::backend::Keeper;
@@ -11,6 +12,7 @@ use rocclr_core::{Priority, Result};
 use std::ffi::{c_int, c_uint};
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 /// What all queues of a GPU share. It lives as long as the process.
 pub struct Context {
@@ -22,6 +24,7 @@ pub struct Context {
     pub events: EventPool,
     pub clock: Clock,
     pub fill: FillKernel,
+    pub receipts: OnceLock<Receipts>,
 }
 
 impl Context {
@@ -43,6 +46,7 @@ impl Context {
             events: EventPool::default(),
             clock: Clock::default(),
             fill: FillKernel::default(),
+            receipts: OnceLock::new(),
         })))
     }
 

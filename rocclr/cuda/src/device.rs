@@ -4,6 +4,7 @@ use crate::context::{Context, Current};
 use crate::driver::{ATTACH_GLOBAL, DeviceAttribute, Driver, HOST_PORTABLE_AND_MAPPED};
 use crate::module::Module;
 use crate::queue::Queue;
+use crate::receipts::Receipts;
 use crate::staging::{self, Stage};
 use parking_lot::Mutex;
 use rocclr_core::backend::{self, Backend, DeviceQueue, Role, Target, Variant, Work};
@@ -63,6 +64,12 @@ impl Gpu {
             return Ok(context);
         }
         let opened = Context::open(self.driver, self.handle, self.info.local_memory_size)?;
+        // Otherwise the host may touch managed memory only once the driver has seen a stream idle.
+        if self.info.coherent_managed_memory
+            && let Ok(receipts) = opened.enter().and_then(|gpu| Receipts::new(&gpu))
+        {
+            opened.receipts.get_or_init(|| receipts);
+        }
         Ok(context.insert(opened))
     }
 }

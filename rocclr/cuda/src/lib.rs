@@ -16,6 +16,7 @@ mod notifier;
 mod patience;
 mod peers;
 mod queue;
+mod receipts;
 mod repetition;
 mod sharing;
 mod solo;

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-/// Waking from a sleep takes up to a tenth of a millisecond, which must be a small part of a wait.
-const SPIN: Duration = Duration::from_millis(4);
+/// Waking from a sleep takes up to half a millisecond in a virtual machine, which must be a small
+/// part of a wait.
+const SPIN: Duration = Duration::from_millis(10);
 
 /// After this a spinning thread offers its core to others.
 const GREEDY_SPIN: Duration = Duration::from_micros(50);
@@ -16,6 +17,10 @@ pub struct Patience(Instant);
 impl Patience {
     pub fn new() -> Self {
         Self(Instant::now())
+    }
+
+    pub fn is_greedy(&self) -> bool {
+        self.0.elapsed() < GREEDY_SPIN
     }
 
     /// Pauses for a moment, or returns false when it is time to sleep.

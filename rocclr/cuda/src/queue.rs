@@ -15,11 +15,14 @@ use rocclr_core::backend::{Batch, DeviceQueue, Report, Tick, Work};
 use rocclr_core::{Error, Launch, Priority, Result, Tracking};
 use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 /// A stream that never runs dry gets a mark after this many ticks, so that the core can retire them.
 const MARK_INTERVAL: Tick = 64;
+
+/// A copy of at most this many bytes is waited for with a receipt.
+const SMALL_COPY: usize = 64 << 10;
 
 type Notice = Box<dyn FnOnce() + Send>;
 
@@ -32,6 +35,7 @@ pub struct Queue {
     repetition: Mutex<Repetition>,
     /// The notifier knows of this queue's held launches.
     is_guarded: AtomicBool,
+    last_small_copy: AtomicU64,
     progress: Mutex<Progress>,
 }
 
@@ -98,6 +102,7 @@ impl Queue {
             barrier: Barrier::default(),
             repetition: Mutex::default(),
             is_guarded: AtomicBool::new(false),
+            last_small_copy: AtomicU64::new(0),
             progress: Mutex::default(),
         }))
     }
@@ -240,6 +245,22 @@ impl Queue {
         })
     }
 
+    /// Spins briefly for a receipt, if `tick` is the newest and nothing else tells of it.
+    fn await_receipt(&self, tick: Tick, patience: &Patience) -> Option<()> {
+        let (receipts, gpu) = (self.context.receipts.get()?, self.context.enter().ok()?);
+        let progress = self.progress.lock();
+        if progress.completed >= tick || progress.submitted != tick || !progress.marks.is_empty() {
+            return None;
+        }
+        let receipt = receipts.request(&gpu, self.stream).ok()?;
+        drop(progress);
+        while !receipt.has_arrived(&gpu) {
+            patience.is_greedy().then(std::hint::spin_loop)?;
+        }
+        self.progress.lock().complete(&gpu, tick);
+        Some(())
+    }
+
     /// Sleeps until the driver reports `tick`. It can only if nothing has been submitted since.
     fn sleep_until(&self, tick: Tick) -> Result<bool> {
         let gpu = self.context.enter()?;
@@ -364,7 +385,11 @@ impl DeviceQueue for Queue {
         self.interrupt();
         // SAFETY: passed on from the caller.
         let start = |gpu: &Current| unsafe { self.start(gpu, self.stream, work) };
-        self.tick(tracking, !matches!(work, Work::Marker), start)
+        let tick = self.tick(tracking, !matches!(work, Work::Marker), start)?;
+        if matches!(work, Work::Copy(copy) if copy.extent.iter().product::<usize>() <= SMALL_COPY) {
+            self.last_small_copy.store(tick, Relaxed);
+        }
+        Ok(tick)
     }
 
     unsafe fn submit_batch(&self, batch: Batch<'_>, tracking: Tracking) -> Option<Result<Tick>> {
@@ -392,6 +417,11 @@ impl DeviceQueue for Queue {
     fn wait(&self, tick: Tick) {
         self.interrupt();
         let patience = Patience::new();
+        if self.last_small_copy.load(Relaxed) == tick
+            && self.await_receipt(tick, &patience).is_some()
+        {
+            return;
+        }
         while !self.has_reached(tick) {
             // A failure to sleep shows again at the next look.
             if !patience.spin() && self.sleep_until(tick) != Ok(true) {

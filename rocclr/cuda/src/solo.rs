@@ -19,8 +19,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// The oldest driver on which this is known to win.
 const OLDEST_DRIVER: u32 = 13000;
 
-/// The plain launches of a kernel before each graph of it, which costs about four to make.
-const PATIENCE: u32 = 8;
+/// The plain launches of a kernel before a graph of it is made. As many again repay that, and the
+/// first graph of a process costs most.
+const FIRST_PATIENCE: u32 = 128;
+const LATER_PATIENCE: u32 = 32;
 
 /// A graph takes about 110 KiB of the GPU's memory.
 const MOST_IN_PROCESS: usize = 256;
@@ -115,7 +117,11 @@ impl State {
             return Some(&mut graphs[own]);
         }
         self.plain_launches += 1;
-        if self.plain_launches < PATIENCE {
+        let patience = match COUNT.load(Relaxed) {
+            0 => FIRST_PATIENCE,
+            _ => LATER_PATIENCE,
+        };
+        if self.plain_launches < patience {
             return None;
         }
         self.plain_launches = 0;

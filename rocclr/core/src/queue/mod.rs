@@ -62,7 +62,7 @@ impl Queue {
     /// A queue that keeps to some compute units. `mask` has a bit for at least one, and for nothing else.
     pub fn masked(device: &'static Device, mask: &[u32], options: QueueOptions) -> Result<Self> {
         let hardware = device.backend.create_masked_queue(mask, options.priority)?;
-        Ok(Self(Scheduler::new(device, hardware, options)))
+        Ok(Self::over(device, hardware, options))
     }
 
     pub fn device(&self) -> &'static Device {

@@ -91,6 +91,8 @@ fn variables_choose_the_devices(program: &Program) {
     );
     assert_eq!(
         list(&[
+            // NVIDIA's driver reads the next one too, and then offers no GPU.
+            ("CLR_DEVICES", "cpu"),
             ("CUDA_VISIBLE_DEVICES", "-1"),
             ("HIP_VISIBLE_DEVICES", "0,99")
         ]),
