@@ -27,7 +27,11 @@ pub const DEVICE_FLAGS: &[&str] = &[
     // The marker holds the command line, and with it the build's paths.
     "-Xclang",
     "-fembed-bitcode=off",
-    // The target's own `long double` is a `double`, which would lay out structs unlike the host.
+];
+
+/// For sources that have a host side. The target's own `long double` is a `double`, which would lay
+/// out structs unlike the host.
+pub const HOST_LAYOUT_FLAGS: &[&str] = &[
     "-Xclang",
     if cfg!(target_arch = "x86_64") {
         "-mlong-double-80"

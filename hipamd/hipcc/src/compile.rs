@@ -9,7 +9,7 @@ use crate::toolchain::{self, Toolchain};
 use crate::variants::{self, Run, Variants};
 use crate::{native, relocatable, scratch, static_names};
 use anyhow::{Context, Result};
-use clr_hip_bundle::{DEVICE_FLAGS, WAVE_SIZES};
+use clr_hip_bundle::{DEVICE_FLAGS, HOST_LAYOUT_FLAGS, WAVE_SIZES};
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -197,7 +197,8 @@ impl<'a> Compiler<'a> {
         let applies = |flag: &&&str| **flag != "-c" && !(preprocess && **flag == "-emit-llvm");
         command
             .args(&self.options.device)
-            .args(DEVICE_FLAGS.iter().filter(applies));
+            .args(DEVICE_FLAGS.iter().filter(applies))
+            .args(HOST_LAYOUT_FLAGS);
         command
     }
 

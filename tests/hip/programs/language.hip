@@ -189,6 +189,22 @@ __global__ void take(bool flag, Empty, char letter, Mixed mixed, Wrapped wrapped
     memcpy(mixed.out + 9 * threadIdx.x, values, sizeof values);
 }
 
+__global__ void extended(double* out, int rounds) {
+    long double sum = threadIdx.x;
+    for (int i = 0; i < rounds; i++) sum = sum * 0.5L + (i > 1 ? 3.0L : -float(out[threadIdx.x]));
+    out[threadIdx.x] = sum < 5.125L ? double(sum) : int(sum * 100);
+}
+
+CASE(long_double_arithmetic) {
+    Array<double> out(4);
+    OK(hipMemset(out.data, 0, 4 * sizeof(double)));
+    extended<<<1, 4>>>(out.data, 4);
+    auto values = out.read();
+    for (int thread = 0; thread < 4; ++thread) EXPECT_EQ(values[thread], 4.5 + thread / 16.0);
+    extended<<<1, 1>>>(out.data, 9);
+    EXPECT_EQ(out.read()[0], 590);
+}
+
 template <typename Function> __global__ void apply(Function function) { function(threadIdx.x); }
 
 CASE(arguments) {

@@ -34,6 +34,10 @@ CASE(built_in_headers_need_no_system_headers) {
     EXPECT_EQ(Module(Source(text).code({"-nostdlibinc"})).run(), 8 + 20 + 3 + 100 + 1);
 }
 
+CASE(long_double_is_a_double) {
+    EXPECT_EQ(Module(Source(giving("sizeof(long double) + (0.1 == 0.1L)")).code()).run(), 9);
+}
+
 CASE(system_headers_may_follow) {
     Source source("#include <cmath>\n#include <cstdint>\n#include <new>\n#include <type_traits>" +
                   giving("std::is_same_v<std::int64_t, long> + std::sqrt(16.0)"));

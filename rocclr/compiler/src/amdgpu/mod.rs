@@ -79,6 +79,7 @@ pub fn lower(part: Part, machine: &Machine, id: &TargetId, wave_size: u32) -> Re
     gpu::inline_and_specialise(&part, machine, |b, value| b.through_assembly(value, "=v,0"))?;
     machine.run(module, OPTIMISE)?;
 
+    gpu::long_double::narrow(module);
     support::check(module, &SUPPORT)?;
     intrinsics::check(module, id, machine)?;
     workarounds::apply(module, id);

@@ -1,6 +1,7 @@
 //! What the back ends for GPUs have in common.
 
 mod approximations;
+pub mod long_double;
 mod maths;
 pub mod readers;
 pub mod support;

@@ -45,7 +45,7 @@ pub fn check(module: &Module, support: &Support) -> Result<()> {
     for instruction in module.instructions() {
         ensure!(
             !instruction.ty().is_long_double(),
-            "long double is not supported on {vendor} GPUs"
+            "long double in memory or in a call is not supported on {vendor} GPUs"
         );
         if let Some(text) = foreign::assembly(instruction) {
             ensure!(

@@ -201,6 +201,9 @@ void clrDropAssumptions(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
 }
 
+// The caller makes the operands and the users agree.
+void clrSetType(LLVMValueRef instruction, LLVMTypeRef type) { unwrap(instruction)->mutateType(unwrap(type)); }
+
 void clrSetModuleFlag(LLVMModuleRef module, Bytes name, uint32_t value) {
   unwrap(module)->setModuleFlag(Module::Error, name, value);
 }

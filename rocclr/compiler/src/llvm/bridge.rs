@@ -63,6 +63,7 @@ unsafe extern "C" {
     pub fn clrSplitBlock(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn clrLowerAtomic(instruction: LLVMValueRef);
     pub fn clrDropAssumptions(instruction: LLVMValueRef);
+    pub fn clrSetType(instruction: LLVMValueRef, ty: LLVMTypeRef);
     pub fn clrSetModuleFlag(module: LLVMModuleRef, name: Bytes, value: u32);
     pub fn clrHasFeature(machine: LLVMTargetMachineRef, feature: Bytes) -> bool;
     pub fn clrDemangle(name: Bytes) -> *mut c_char;

@@ -78,6 +78,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     if part.unit.facts().is_some() {
         indices::split(entries[0].function);
     }
+    gpu::long_double::narrow(module);
     support::check(module, &SUPPORT)?;
     convergence::restore(module, machine)?;
     atomics::lower(module)?;
