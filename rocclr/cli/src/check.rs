@@ -1,21 +1,18 @@
 //! `clr check`: runs a program with the runtime's checks on, and prints what they find.
 
-use crate::child;
+use crate::{child, icd};
 use rocclr_format::check::{Finding, Record, Stack, VARIABLE};
-use rocclr_format::{layout, protocol};
+use rocclr_format::protocol;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 /// How often the log is read while the program runs.
 const POLL: Duration = Duration::from_millis(50);
-
-const DRIVER: &str = "libamdocl64.so";
 
 pub fn main(arguments: &[OsString]) -> ExitCode {
     let (options, program) = match child::split(arguments) {
@@ -36,7 +33,7 @@ fn check(program: &[OsString], wants_leaks: bool) -> io::Result<u8> {
     let [log, vendors] = ["log", "vendors"].map(|name| folder.path().join(name));
     let mut tally = Tally::new(File::create_new(&log)?);
     // The program must find no other platform, and the CPU whichever GPU it was told to use.
-    let driver = driver();
+    let driver = icd::driver();
     fs::create_dir(&vendors)?;
     let registration = [driver.as_os_str().as_encoded_bytes(), b"\n"].concat();
     fs::write(vendors.join("clr-rs.icd"), registration)?;
@@ -73,16 +70,6 @@ fn check(program: &[OsString], wants_leaks: bool) -> io::Result<u8> {
         (count, _) => format!("{count} findings"),
     });
     Ok(if tally.count > 0 { 1 } else { status })
-}
-
-/// The OpenCL driver of this install tree, or else the name for the system's loader to search.
-fn driver() -> PathBuf {
-    let folders = ["lib", "lib64", "lib/x86_64-linux-gnu"];
-    let own = |prefix: PathBuf| {
-        let mut paths = folders.iter().map(|it| prefix.join(it).join(DRIVER));
-        paths.find_map(|path| path.canonicalize().ok())
-    };
-    layout::prefix().and_then(own).unwrap_or(DRIVER.into())
 }
 
 /// Writes in one piece, between the program's own messages.

@@ -16,9 +16,24 @@ type Platform = *mut c_void;
 type GetPlatformIds = unsafe extern "C" fn(u32, *mut Platform, *mut u32) -> i32;
 type GetPlatformInfo = unsafe extern "C" fn(Platform, u32, usize, *mut u8, *mut usize) -> i32;
 
-pub fn examine(has_devices: bool) -> Finding {
+fn vendors() -> PathBuf {
     let vendors = std::env::var_os("OCL_ICD_VENDORS").filter(|value| !value.is_empty());
-    let vendors = vendors.map_or(SYSTEM_VENDORS.into(), PathBuf::from);
+    vendors.map_or(SYSTEM_VENDORS.into(), PathBuf::from)
+}
+
+/// The driver of this install tree, or else the one that is registered, or else just its name.
+pub fn driver() -> PathBuf {
+    let own = |prefix: PathBuf| {
+        let paths = ["lib", "lib64", "lib/x86_64-linux-gnu"].map(|it| prefix.join(it).join(DRIVER));
+        paths.iter().find_map(|path| path.canonicalize().ok())
+    };
+    let registered = || Some(registration(&vendors())?.1.into());
+    let own = rocclr_format::layout::prefix().and_then(own);
+    own.or_else(registered).unwrap_or(DRIVER.into())
+}
+
+pub fn examine(has_devices: bool) -> Finding {
+    let vendors = vendors();
     let (problem, remedy) = match (loader_lists_platform(), registration(&vendors)) {
         (Ok(true), _) => return Finding::Fine(format!("{LOADER} lists the platform")),
         (Err(error), _) => (

@@ -38,21 +38,19 @@ fn main() -> ExitCode {
         .map(|word| word.to_string_lossy())
         .collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    if let ["check", ..] = words[..] {
-        return check::main(&arguments[1..]);
-    }
-    if let ["trace", ..] = words[..] {
-        return trace::main(&arguments[1..]);
-    }
     let out = &mut io::stdout();
     let healthy = match words[..] {
         ["cache"] => cache::show(out),
         ["cache", "clear"] => cache::clear(out),
         ["devices"] => list_devices(out).map(|()| true),
         ["doctor"] => doctor::examine(out),
-        ["-h" | "--help" | "help"] | ["cache" | "devices" | "doctor", "-h" | "--help"] => {
-            write!(out, "{USAGE}").map(|()| true)
-        }
+        ["-h" | "--help" | "help"]
+        | [
+            "cache" | "check" | "devices" | "doctor" | "trace",
+            "-h" | "--help",
+        ] => write!(out, "{USAGE}").map(|()| true),
+        ["check", ..] => return check::main(&arguments[1..]),
+        ["trace", ..] => return trace::main(&arguments[1..]),
         ["-V" | "--version"] => writeln!(out, "clr {}", rocclr_version::PROJECT).map(|()| true),
         [] => return misused("a command is needed"),
         [word] => return misused(&format!("unknown command `{word}`")),

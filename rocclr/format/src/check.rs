@@ -61,6 +61,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    #[inline]
     pub fn holds(self, address: u64, length: u64) -> bool {
         length <= self.size && address.wrapping_sub(self.start) <= self.size - length
     }

@@ -50,6 +50,7 @@ static void launches() {
     report("node in a graph of 100", 101, 100, [=] { OK(cudaGraphLaunch(executable, stream)); });
     OK(cudaMemcpy(&found, total, sizeof found, cudaMemcpyDeviceToHost));
     REQUIRE(found == 101 * 5050);
+    OK(cudaFree(total));
 }
 
 static void copies(const char* memory, char* host, size_t size, int runs) {
@@ -79,4 +80,5 @@ int main() {
     std::vector<char> pageable(large);
     copies("16 MiB pageable", pageable.data(), 16 << 20, 21);
     copies("256 MiB pageable", pageable.data(), large, 7);
+    OK(cudaFreeHost(pinned));
 }

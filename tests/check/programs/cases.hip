@@ -157,6 +157,11 @@ KERNEL(two_barriers) {
     else __syncthreads(); // BUG two_barriers: waits at another barrier
 }
 
+KERNEL(endless_search) {
+    while (G == 0 && *a != n) a++;
+    *b = *a;
+}
+
 KERNEL(early_return) { // SOUND early_return
     __shared__ int values[64];
     if (L >= 50) {

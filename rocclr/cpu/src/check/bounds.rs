@@ -188,9 +188,13 @@ pub unsafe extern "C" fn stray(
                 let place = offset_in(object, start, address);
                 (finding.lines).push(format!("{place}, which has {}", bytes(size)));
             }
-            Mistake::Beside(block) | Mistake::Freed(block) => {
+            Mistake::Beside(ref block) | Mistake::Freed(ref block) => {
                 finding.lines.extend(through);
                 finding = block.explain(address, finding);
+                // A free that waits for this launch has nothing to do with it.
+                if matches!(mistake, Mistake::Beside(_)) {
+                    finding.calls.truncate(1);
+                }
             }
             Mistake::Unmapped => {
                 finding.lines.extend(through);

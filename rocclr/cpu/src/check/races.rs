@@ -71,7 +71,7 @@ impl Order {
     }
 
     /// Enters an access in a cell, and gives an earlier one that it races with.
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, cell: &mut Cell, new: Access, value: u32) -> Option<Access> {
         let (since, writes) = (self.since, new.how & WRITES != 0);
         let open = |earlier: &&Access| self.is_open(earlier, new.item);
@@ -137,6 +137,43 @@ impl Shadow {
         lanes.for_each(|lane| items[lane] = Knowledge { met, acquired });
     }
 
+    /// Enters an access, and gives an earlier one that it races with and their first common byte.
+    ///
+    /// # Safety
+    /// The bytes are in the local memory that begins at `local`.
+    #[inline(always)]
+    unsafe fn enter(
+        &mut self,
+        local: u64,
+        address: u64,
+        length: u64,
+        new: Access,
+    ) -> Option<(Access, u64)> {
+        let first = (address - local) as usize;
+        let end = first + length as usize;
+        let aligned = (first | end).trailing_zeros() >= self.shift;
+        if !aligned || end >> self.shift > self.cells.len() {
+            self.extend(end, aligned);
+        }
+        let (mut offset, mut race) = (first, None);
+        while offset < end {
+            let address = local + offset as u64;
+            // SAFETY: the cell is part of the access, and aligned.
+            let value = unsafe {
+                match self.shift {
+                    WORD => *(address as *const u32),
+                    _ => (*(address as *const u8)).into(),
+                }
+            };
+            let cell = &mut self.cells[offset >> self.shift];
+            if let Some(earlier) = self.order.enter(cell, new, value) {
+                race.get_or_insert((earlier, address));
+            }
+            offset += 1 << self.shift;
+        }
+        race
+    }
+
     /// Makes cells for the first `end` bytes, of one byte each unless all accesses are `aligned`.
     #[cold]
     fn extend(&mut self, end: usize, aligned: bool) {
@@ -167,50 +204,51 @@ pub unsafe extern "C" fn touch(
     // SAFETY: checked code calls this.
     let (checker, item) = (unsafe { Checker::of(context) }, item(context));
     let (local, shadow) = (checker.local, &mut checker.shadow);
-    if !local.holds(address, length) {
-        if how & ACQUIRES != 0 {
-            shadow.order.acquire(item, shadow.order.now);
-            shadow.order.now += 1;
-        }
-        return;
-    }
-    let first = (address - local.start) as usize;
-    let end = first + length as usize;
-    let aligned = (first | end).trailing_zeros() >= shadow.shift;
-    if !aligned || end >> shadow.shift > shadow.cells.len() {
-        shadow.extend(end, aligned);
-    }
-    let (time, shift, mut race) = (shadow.order.now, shadow.shift, None);
-    let new = Access {
+    let time = shadow.order.now;
+    let new = |how| Access {
         time,
         site,
         item,
         how,
     };
-    for index in first >> shift..end >> shift {
-        let address = local.start + (index << shift) as u64;
-        // SAFETY: the cell's bytes are in the group's local memory, which is aligned.
-        let value = unsafe {
-            match shift {
-                WORD => *(address as *const u32),
-                _ => (*(address as *const u8)).into(),
+    // SAFETY: the range is tested. Each of the usual kinds of access gets code of its own.
+    let race = unsafe {
+        match (how, length) {
+            _ if !local.holds(address, length) => {
+                if how & ACQUIRES != 0 {
+                    shadow.order.acquire(item, time);
+                }
+                None
             }
-        };
-        let earlier = shadow.order.enter(&mut shadow.cells[index], new, value);
-        race = race.or(earlier.map(|earlier| (earlier, address)));
-    }
+            (0, 4) => shadow.enter(local.start, address, 4, new(0)),
+            (WRITES, 4) => shadow.enter(local.start, address, 4, new(WRITES)),
+            _ => shadow.enter(local.start, address, length, new(how)),
+        }
+    };
     // What follows is not published by this access.
     shadow.order.now += u64::from(how & (ATOMIC | VOLATILE) != 0);
     if let Some((earlier, address)) = race {
+        checker.report_race(context, [new(how), earlier], (object, start, address));
+    }
+}
+
+impl Checker {
+    #[cold]
+    fn report_race(
+        &mut self,
+        context: &Context,
+        [new, earlier]: [Access; 2],
+        (object, start, address): (*const Object, u64, u64),
+    ) {
         let explain = |mut finding: Finding| {
             let (what, who) = (action(earlier.how), work_item(context, earlier.item));
             let other = format!("with no barrier since the {what} by {who}");
             finding.lines.push(other + &at(earlier.site));
             finding.lines.push(offset_in(object, start, address));
-            (format!(": {} after {what}", action(how)), finding)
+            (format!(": {} after {what}", action(new.how)), finding)
         };
-        let kinds = (how ^ earlier.how) & WRITES;
-        let key = ("race on local memory", kinds, object, [site, earlier.site]);
-        checker.report((context, item), key, explain);
+        let (kinds, sites) = ((new.how ^ earlier.how) & WRITES, [new.site, earlier.site]);
+        let key = ("race on local memory", kinds, object, sites);
+        self.report((context, new.item), key, explain);
     }
 }

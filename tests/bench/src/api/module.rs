@@ -36,6 +36,7 @@ pub struct Launch {
     function: usize,
     /// The output's address comes first.
     values: Vec<u64>,
+    buffers: Vec<u64>,
     blocks: [u32; 2],
     threads: [u32; 2],
     shared: u32,
@@ -59,6 +60,11 @@ impl Driver {
 
     fn write(self, address: u64, words: &[u32]) -> Result<()> {
         call!(self, "cuMemcpyHtoD_v2" | "hipMemcpyHtoD"(address => u64, words.as_ptr() => *const u32, size_of_val(words) => usize));
+        Ok(())
+    }
+
+    fn free(self, address: u64) -> Result<()> {
+        call!(self, "cuMemFree_v2" | "hipFree"(address => u64));
         Ok(())
     }
 
@@ -86,9 +92,10 @@ impl Launch {
         call!(driver, "cuModuleLoad" | "hipModuleLoad"(&mut module => *mut usize, file.as_ptr() => *const c_char));
         call!(driver, "cuModuleGetFunction" | "hipModuleGetFunction"(&mut function => *mut usize, module => usize, name.as_ptr() => *const c_char));
         let (mut values, mut shared) = (vec![driver.upload(output)?], 0);
+        let mut buffers = values.clone();
         for argument in &workload.arguments {
             match argument {
-                Argument::Buffer(words) => values.push(driver.upload(words)?),
+                Argument::Buffer(words) => values.push(*buffers.push_mut(driver.upload(words)?)),
                 Argument::Scalar(word) => values.push((*word).into()),
                 Argument::Local(words) => shared = 4 * *words as u32,
             }
@@ -101,10 +108,17 @@ impl Launch {
             driver,
             function,
             values,
+            buffers,
             blocks,
             threads,
             shared,
         })
+    }
+}
+
+impl Drop for Launch {
+    fn drop(&mut self) {
+        let _ = self.buffers.iter().try_for_each(|&it| self.driver.free(it));
     }
 }
 

@@ -115,6 +115,17 @@ fn checked_and_plain_code_share_a_cache_but_no_entry() {
 }
 
 #[test]
+fn a_search_that_runs_off_its_memory_ends() {
+    let (_folder, program) = hip();
+    let output = check(program).arg("endless_search").output();
+    let phrases = ["out-of-bounds read", "trapped"];
+    assert!(
+        phrases.iter().all(|it| output.stderr.contains(it)),
+        "{output}"
+    );
+}
+
+#[test]
 fn leaks_can_be_left_out() {
     let (_folder, program) = hip();
     let run = Run::new(staged("bin/clr")).args(["check", "--no-leaks", "--"]);
