@@ -61,7 +61,7 @@ pub fn of_type(kinds: cl_device_type) -> Result<Vec<Ref<Device>>> {
     let valid = (1..=known).contains(&kinds) || kinds == CL_DEVICE_TYPE_ALL;
     ensure(valid, CL_INVALID_DEVICE_TYPE)?;
     // Under `clr check` the CPU stands in for a GPU.
-    let any = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU * u64::from(rocclr::check::is_on());
+    let any = CL_DEVICE_TYPE_DEFAULT | (CL_DEVICE_TYPE_GPU * u64::from(rocclr::check::is_on()));
     let is_default = |device| kinds & any != 0 && Some(device) == DEVICES.first();
     let matching = DEVICES
         .iter()
