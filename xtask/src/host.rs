@@ -85,10 +85,15 @@ fn install(missing: &[String]) -> Result<()> {
 /// Adds the likely cause to the error of a build that did not prepare the machine.
 pub fn explain(workspace: &Workspace, error: anyhow::Error) -> anyhow::Error {
     match needed(workspace, Purpose::Build).and_then(missing) {
-        Ok(missing) if !missing.is_empty() => error.context(format!(
-            "system packages are missing ({}), which `cargo xtask test` and `dist` install",
-            missing.join(", ")
-        )),
+        Ok(missing) if !missing.is_empty() => {
+            // Cargo would remember that it found no LLVM, even once that is installed.
+            let forget = workspace.cargo("clean", ["--quiet", "--package", "llvm-sys"]);
+            let _ = forget.run();
+            error.context(format!(
+                "system packages are missing ({}), which `cargo xtask test` and `dist` install",
+                missing.join(", ")
+            ))
+        }
         _ => error,
     }
 }
