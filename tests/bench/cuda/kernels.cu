@@ -1,11 +1,13 @@
 // The kernels of ../kernels in CUDA. hipify makes the HIP version of them.
 #include <cuda_runtime.h>
 
+#include <cfloat>
+
 #define KERNEL extern "C" __global__ void
 #define GLOBAL_X (blockIdx.x * blockDim.x + threadIdx.x)
 #define GLOBAL_Y (blockIdx.y * blockDim.y + threadIdx.y)
 
-constexpr int TILE = 16, RADIUS = 2, BINS = 256;
+constexpr int TILE = 16, RADIUS = 2, BINS = 256, POINTS = 512, LENGTH = 32;
 
 KERNEL triad(float* a, const float* b, const float* c, float scalar) {
     int i = GLOBAL_X;
@@ -217,4 +219,118 @@ KERNEL binary_search(unsigned* ranks, const unsigned* keys, const unsigned* tabl
             high = middle;
     }
     ranks[GLOBAL_X] = low;
+}
+
+KERNEL kmeans(int* nearest, const float* points, const float* centres, int count, int clusters, int features) {
+    int point = GLOBAL_X, best = 0;
+    if (point >= count) return;
+    float least = FLT_MAX;
+    for (int cluster = 0; cluster < clusters; cluster++) {
+        float square = 0.0f;
+        for (int feature = 0; feature < features; feature++) {
+            float offset = points[feature * count + point] - centres[cluster * features + feature];
+            square += offset * offset;
+        }
+        if (square < least) least = square, best = cluster;
+    }
+    nearest[point] = best;
+}
+
+KERNEL median(float* out, const float* in, int width, int height) {
+    int x = GLOBAL_X, y = GLOBAL_Y;
+    float window[9];
+    for (int i = 0; i < 9; i++)
+        window[i] = in[min(max(y + i / 3 - 1, 0), height - 1) * width + min(max(x + i % 3 - 1, 0), width - 1)];
+    for (int i = 0; i < 5; i++) {
+        for (int j = i + 1; j < 9; j++) {
+            float low = fminf(window[i], window[j]);
+            window[j] = fmaxf(window[i], window[j]);
+            window[i] = low;
+        }
+    }
+    out[y * width + x] = window[4];
+}
+
+KERNEL fft(float2* out, const float2* in) {
+    __shared__ float2 data[POINTS];
+    int id = threadIdx.x, start = blockIdx.x * POINTS;
+    float2 even = in[start + id], odd = in[start + id + POINTS / 2];
+    for (int span = 1; span < POINTS; span <<= 1) {
+        int k = id & (span - 1), place = 2 * id - k;
+        float sine, cosine;
+        sincosf(-3.14159265f * k / span, &sine, &cosine);
+        odd = make_float2(odd.x * cosine - odd.y * sine, odd.x * sine + odd.y * cosine);
+        data[place] = make_float2(even.x + odd.x, even.y + odd.y);
+        data[place + span] = make_float2(even.x - odd.x, even.y - odd.y);
+        __syncthreads();
+        even = data[id];
+        odd = data[id + POINTS / 2];
+        __syncthreads();
+    }
+    out[start + id] = even;
+    out[start + id + POINTS / 2] = odd;
+}
+
+KERNEL gemv(float* y, const float* a, const float* x, int columns) {
+    extern __shared__ float partial[];
+    int id = threadIdx.x, size = blockDim.x, row = blockIdx.x;
+    float sum = 0.0f;
+    for (int column = id; column < columns; column += size) sum += a[(size_t)row * columns + column] * x[column];
+    partial[id] = sum;
+    for (int stride = size / 2; stride > 0; stride /= 2) {
+        __syncthreads();
+        if (id < stride) partial[id] += partial[id + stride];
+    }
+    if (id == 0) y[row] = partial[0];
+}
+
+__device__ unsigned rotate(unsigned word, int count) { return word << count | word >> (32 - count); }
+
+__device__ void quarter(unsigned* x, int a, int b, int c, int d) {
+    x[a] += x[b], x[d] = rotate(x[d] ^ x[a], 16);
+    x[c] += x[d], x[b] = rotate(x[b] ^ x[c], 12);
+    x[a] += x[b], x[d] = rotate(x[d] ^ x[a], 8);
+    x[c] += x[d], x[b] = rotate(x[b] ^ x[c], 7);
+}
+
+KERNEL chacha(unsigned* stream, const unsigned* state) {
+    unsigned block = GLOBAL_X, x[16];
+    for (int i = 0; i < 16; i++) x[i] = i == 12 ? block : state[i];
+    for (int round = 0; round < 20; round += 2) {
+        for (int i = 0; i < 4; i++) quarter(x, i, 4 + i, 8 + i, 12 + i);
+        for (int i = 0; i < 4; i++) quarter(x, i, 4 + (i + 1) % 4, 8 + (i + 2) % 4, 12 + (i + 3) % 4);
+    }
+    for (int i = 0; i < 16; i++) stream[block * 16 + i] = x[i] + (i == 12 ? block : state[i]);
+}
+
+KERNEL edit_distance(int* distances, const unsigned char* words, const int* lengths, const unsigned char* query,
+                     int query_length) {
+    int word = GLOBAL_X, row[LENGTH + 1];
+    for (int j = 0; j <= query_length; j++) row[j] = j;
+    for (int i = 0; i < lengths[word]; i++) {
+        unsigned char letter = words[word * LENGTH + i];
+        int diagonal = row[0]++;
+        for (int j = 1; j <= query_length; j++) {
+            int changed = diagonal + (letter != query[j - 1]);
+            diagonal = row[j];
+            row[j] = min(changed, min(diagonal, row[j - 1]) + 1);
+        }
+    }
+    distances[word] = row[query_length];
+}
+
+__device__ float inner(float3 a, float3 b) { return __fmul_rn(a.x, b.x) + __fmul_rn(a.y, b.y) + __fmul_rn(a.z, b.z); }
+
+KERNEL raycast(float* depths, const float4* spheres, int count, float step_x, float step_y) {
+    int x = GLOBAL_X, y = GLOBAL_Y;
+    float3 ray = make_float3(__fmul_rn(x, step_x) - 1.0f, __fmul_rn(y, step_y) - 1.0f, 1.0f);
+    float square = inner(ray, ray), depth = 100.0f;
+    for (int i = 0; i < count; i++) {
+        float4 sphere = spheres[i];
+        float3 centre = make_float3(sphere.x, sphere.y, sphere.z);
+        float along = inner(ray, centre);
+        float gap = __fmul_rn(along, along) - __fmul_rn(square, inner(centre, centre) - __fmul_rn(sphere.w, sphere.w));
+        if (gap > 0.0f) depth = fminf(depth, (along - sqrtf(gap)) / square);
+    }
+    depths[y * gridDim.x * blockDim.x + x] = depth;
 }

@@ -5,10 +5,12 @@
 mod arithmetic;
 mod barriers;
 mod divergent;
+mod integer;
 mod irregular;
 mod streaming;
 
-use crate::workload::{Random, Workload};
+use crate::ceilings::Demand;
+use crate::workload::{Argument, Random, Workload};
 
 pub struct Case {
     /// The name of the kernel, and of its file in `kernels`.
@@ -17,6 +19,31 @@ pub struct Case {
     pub classes: &'static [&'static str],
     pub source: &'static str,
     pub workload: fn(usize, &mut Random) -> Workload,
+}
+
+impl Case {
+    /// None unless it is bound by memory or by multiplying and adding.
+    pub fn demand(&self, workload: &Workload) -> Option<Demand> {
+        if self.classes.contains(&"streaming") {
+            let inputs: usize = workload.inputs().map(size_of_val).sum();
+            return Some(Demand::Bytes(
+                (inputs + size_of_val(&*workload.expected.initial())) as f64,
+            ));
+        }
+        let scalar = |place: usize| match workload.arguments[place] {
+            Argument::Scalar(word) => word as usize,
+            _ => 0,
+        };
+        let each = match self.name {
+            "convolution" => 2 * 25,
+            "kmeans" => 3 * scalar(3) * scalar(4),
+            "matmul_naive" | "matmul_tiled" => 2 * scalar(2),
+            "nbody" => 20 * scalar(1),
+            _ => return None,
+        };
+        let items: usize = workload.global.iter().product();
+        Some(Demand::Operations((items * each) as f64))
+    }
 }
 
 macro_rules! cases {
@@ -35,14 +62,21 @@ pub const CASES: &[Case] = cases! {
     grayscale: streaming::grayscale, ["streaming"];
     heat: streaming::heat, ["streaming", "stencil"];
     convolution: streaming::convolution, ["stencil"];
+    median: streaming::median, ["stencil", "private"];
+    kmeans: arithmetic::kmeans, ["dense"];
     matmul_naive: arithmetic::matmul, ["dense"];
     matmul_tiled: arithmetic::matmul, ["dense", "barrier"];
     transpose: barriers::transpose, ["streaming", "barrier"];
     reduction: barriers::reduction, ["barrier"];
+    gemv: barriers::gemv, ["streaming", "barrier"];
+    fft: barriers::fft, ["barrier", "maths"];
     scan: barriers::scan, ["barrier"];
     bitonic: barriers::bitonic, ["barrier", "divergent"];
     mandelbrot: divergent::mandelbrot, ["divergent"];
     random_walk: divergent::random_walk, ["divergent"];
+    raycast: divergent::raycast, ["divergent"];
+    chacha: integer::chacha, ["private"];
+    edit_distance: integer::edit_distance, ["private", "divergent"];
     nbody: arithmetic::nbody, ["maths"];
     black_scholes: arithmetic::black_scholes, ["maths"];
     transcendental: arithmetic::transcendental, ["maths"];

@@ -2,12 +2,15 @@
 
 mod api;
 mod cases;
+mod ceilings;
+mod chart;
 mod checkers;
 mod measure;
 mod options;
 mod outside;
 mod report;
 mod runtime;
+mod start_up;
 mod statistics;
 mod workload;
 
@@ -16,6 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
+use ceilings::Ceilings;
 use options::Options;
 use report::{Report, Row};
 use runtime::Installed;
@@ -39,7 +43,10 @@ fn compare(options: &Options) -> Result<()> {
         .transpose()?;
     let scratch = clr_test_support::scratch();
     let (mut runtimes, mut overheads, folder) = (Vec::new(), Vec::new(), scratch.path());
-    for runtime in options.runtimes() {
+    for runtime in options
+        .runtimes()
+        .filter(|it| list.is_none() || it.runs_programs())
+    {
         let name = runtime.name;
         let started = runtime.locate(options).and_then(|installed| {
             if list.is_none() {
@@ -63,6 +70,13 @@ fn compare(options: &Options) -> Result<()> {
         None => time_cases(&runtimes, options, folder, &mut report),
     };
     report.end(&overheads);
+    if list.is_none() && !options.gpu {
+        report.compare_with(&Ceilings::measure());
+    }
+    if let Some(file) = &options.chart {
+        let chart = report.chart().context("a chart needs clr-rs and a peer")?;
+        std::fs::write(file, chart).with_context(|| format!("cannot write {}", file.display()))?;
+    }
     ensure!(
         failures.is_empty(),
         "some kernels failed\n{}",
@@ -139,9 +153,13 @@ fn work([runtime, job, answer]: &[String; 3], options: &Options) -> Result<()> {
     let folder = Path::new(answer).with_file_name("");
     let bytes = match options.cases().find(|case| case.name == job) {
         Some(case) => postcard::to_stdvec(&measure::kernel_times(runtime, case, options, &folder)?),
-        None => postcard::to_stdvec(&measure::overheads(
-            &runtime.open(options)?.context("no such job")?,
-        )?),
+        None => {
+            let session = runtime.open(options)?.context("no such job")?;
+            match &**job {
+                start_up::JOB => postcard::to_stdvec(&start_up::first_result(&session)?),
+                _ => postcard::to_stdvec(&measure::overheads(&session)?),
+            }
+        }
     };
     Ok(std::fs::write(answer, bytes?)?)
 }

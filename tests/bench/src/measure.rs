@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::api::opencl::Session;
 use crate::api::{Prepared, module};
 use crate::cases::Case;
+use crate::ceilings::Demand;
 use crate::options::Options;
-use crate::runtime::{Interface, Runtime};
+use crate::runtime::Runtime;
 use crate::statistics::median;
 use crate::workload::{Expected, Random, Workload};
 
@@ -24,13 +25,29 @@ pub struct KernelTimes {
     /// From source text to the end of the first launch, less the time of a later launch.
     pub build: Option<f64>,
     pub launch: f64,
+    pub demand: Option<Demand>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Overheads {
     pub description: String,
-    /// Labels and seconds.
-    pub costs: Vec<(String, f64)>,
+    pub costs: Vec<Cost>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Cost {
+    pub label: String,
+    /// In microseconds, unless the label names a unit.
+    pub amount: f64,
+}
+
+impl Cost {
+    pub fn seconds(label: &str, seconds: f64) -> Self {
+        Self {
+            label: label.into(),
+            amount: seconds * 1e6,
+        }
+    }
 }
 
 fn time(kernel: &dyn Prepared, runs: usize, batch: usize) -> Result<f64> {
@@ -61,9 +78,10 @@ pub fn kernel_times(
             Box::new(session.build(case.source, case.name, &workload, buffers)?)
         }
         None => {
-            let (is_hip, file) = (runtime.interface == Interface::Hip, runtime.module(folder));
+            let driver = runtime.driver(options)?;
+            let file = runtime.module(folder);
             Box::new(module::Launch::new(
-                is_hip, &file, case.name, &workload, &initial,
+                driver, &file, case.name, &workload, &initial,
             )?)
         }
     };
@@ -93,7 +111,11 @@ pub fn kernel_times(
     // The process's end also keeps the device busy.
     std::mem::forget(turn);
     let build = first.map(|first| (first - launch).max(0.0));
-    Ok(KernelTimes { build, launch })
+    Ok(KernelTimes {
+        build,
+        launch,
+        demand: case.demand(&workload),
+    })
 }
 
 pub fn overheads(session: &Session) -> Result<Overheads> {
@@ -111,8 +133,8 @@ pub fn overheads(session: &Session) -> Result<Overheads> {
     Ok(Overheads {
         description: session.description.clone(),
         costs: vec![
-            ("launch and wait".into(), time(&kernel, 2001, 1)?),
-            ("launches back to back".into(), time(&kernel, 11, 1000)?),
+            Cost::seconds("launch and wait", time(&kernel, 2001, 1)?),
+            Cost::seconds("launches back to back", time(&kernel, 11, 1000)?),
         ],
     })
 }

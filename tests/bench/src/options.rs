@@ -17,15 +17,18 @@ Runs the kernels whose name contains a FILTER, or whose class is one; by default
 
 Options:
   --device cpu|gpu   The kind of device (default: cpu)
-  --runtime LIST     Only these, separated by commas: clr-rs, loops, hip, pocl, intel, nvidia, cuda
+  --runtime LIST     Only these, separated by commas: clr-rs, loops, hip, pocl, intel, hip-cpu,
+                     nvidia, cuda
   --pocl PATH        A peer's prefix or .icd file; the variables CLR_BENCH_POCL,
   --intel PATH       CLR_BENCH_INTEL and CLR_BENCH_NVIDIA mean the same
   --nvidia PATH
+  --hip-cpu FILE     A library that runs the kernels on HIP-CPU; or CLR_BENCH_HIP_CPU
   --runs N           Timed launches of each kernel (default: 9)
   --warm-up SECONDS  Launches before those (default: 0.75)
   --jobs N           Kernels to prepare at a time; only one is timed at a time (default: 1)
   --outside FILE     Time the programs in this list instead; a FILTER is then a part of a name
   --scale N          Multiplies the work, up to 32 (default: 1 on a CPU, 8 on a GPU)
+  --chart FILE       Also draw the ratios to the faster peer, as SVG
   --checkers         Compare `clr check` with Oclgrind instead
   --oclgrind FILE    Its driver, if that is not where Debian has it
   --no-install       Install no system package and no peer
@@ -42,6 +45,7 @@ pub struct Options {
     pub warm_up: f64,
     pub jobs: usize,
     pub outside: Option<PathBuf>,
+    pub chart: Option<PathBuf>,
     pub no_install: bool,
     pub peer_paths: HashMap<String, PathBuf>,
     /// In a child process, what to measure: a runtime, a case's name and a file for the answer,
@@ -75,7 +79,7 @@ impl Options {
                     let list = parser.value()?.string()?;
                     options.runtimes.extend(list.split(',').map(str::to_owned));
                 }
-                Long(peer @ ("pocl" | "intel" | "nvidia" | "oclgrind")) => {
+                Long(peer @ ("pocl" | "intel" | "nvidia" | "hip-cpu" | "oclgrind")) => {
                     options
                         .peer_paths
                         .insert(peer.into(), parser.value()?.into());
@@ -84,6 +88,7 @@ impl Options {
                 Long("warm-up") => options.warm_up = parser.value()?.parse()?,
                 Long("jobs") => options.jobs = parser.value()?.parse::<NonZeroUsize>()?.get(),
                 Long("outside") => options.outside = Some(parser.value()?.into()),
+                Long("chart") => options.chart = Some(parser.value()?.into()),
                 Long("scale") => options.scale = Some(parser.value()?.parse()?),
                 Long("checkers") => options.checkers = true,
                 Long("no-install") => options.no_install = true,

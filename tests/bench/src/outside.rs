@@ -76,6 +76,7 @@ impl List {
                 row[column] = Some(KernelTimes {
                     build: None,
                     launch,
+                    demand: None,
                 });
             }
         }

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::cases::CASES;
+use crate::ceilings::{Ceilings, Demand};
+use crate::chart;
 use crate::measure::{KernelTimes, Overheads};
 use crate::runtime::RATIOS;
 use crate::statistics::{geometric_mean, median};
@@ -14,6 +17,17 @@ pub struct Row {
 }
 
 impl Row {
+    /// Another project's kernel has its program's name first.
+    fn label(&self) -> String {
+        match CASES
+            .iter()
+            .any(|case| case.name == self.name && case.classes == self.classes)
+        {
+            true => self.name.clone(),
+            false => format!("{}: {}", self.classes.join(" "), self.name),
+        }
+    }
+
     fn seconds(&self) -> Vec<Option<f64>> {
         self.times
             .iter()
@@ -114,9 +128,16 @@ impl Report {
                 self.summarise("geometric mean", geometric_mean, Some(class));
             }
         }
-        let Some(longest) = overheads.iter().max_by_key(|it| it.costs.len()) else {
+        let mut seen = BTreeSet::new();
+        let costs = overheads.iter().flat_map(|all| &all.costs);
+        let labels = Vec::from_iter(
+            costs
+                .map(|it| &*it.label)
+                .filter(|&label| seen.insert(label)),
+        );
+        if labels.is_empty() {
             return;
-        };
+        }
         self.head("Overhead, in us");
         let builds = (0..self.runtimes.len()).map(|runtime| {
             summary(
@@ -132,10 +153,56 @@ impl Report {
             &Vec::from_iter(builds),
             1e-6,
         );
-        for (label, _) in &longest.costs {
-            let cost = |all: &Overheads| Some(all.costs.iter().find(|it| it.0 == *label)?.1);
-            self.print(label, "", &Vec::from_iter(overheads.iter().map(cost)), 1e-6);
+        for label in labels {
+            let cost =
+                |all: &Overheads| Some(all.costs.iter().find(|it| it.label == label)?.amount);
+            self.print(label, "", &Vec::from_iter(overheads.iter().map(cost)), 1.0);
         }
+    }
+
+    /// Prints how near each kernel that has a demand comes to its ceiling.
+    pub fn compare_with(&self, ceilings: &Ceilings) {
+        let giga = |rate: Option<f64>| number(rate.map(|rate| rate / 1e9));
+        let (bytes, operations) = (giga(Some(ceilings.bytes)), giga(ceilings.operations));
+        println!("\nCeilings: {bytes} GB/s and {operations} GFLOP/s");
+        line(
+            "Share of the ceiling",
+            "",
+            self.runtimes.iter().map(|name| name.to_string()),
+        );
+        for row in &self.rows {
+            let Some(demand) = row.times.iter().flatten().find_map(|it| it.demand) else {
+                continue;
+            };
+            let kind = match demand {
+                Demand::Bytes(_) => "bandwidth",
+                Demand::Operations(_) => "FMA",
+            };
+            let share = |time: Option<f64>| Some(ceilings.time(demand)? / time?);
+            line(
+                &row.name,
+                kind,
+                row.seconds().into_iter().map(share).map(number),
+            );
+        }
+    }
+
+    /// Gives SVG of clr-rs against the faster peer; none if there is no peer.
+    pub fn chart(&self) -> Option<String> {
+        let ratio = self
+            .ratios
+            .iter()
+            .rfind(|it| self.runtimes[it.above] == "clr-rs")?;
+        let bar = |row: &Row| Some((row.label(), ratio.of(&row.seconds())?));
+        let peers = Vec::from_iter(ratio.below.iter().map(|&column| self.runtimes[column]));
+        let title = format!(
+            "Time on clr-rs over the least time on {}",
+            peers.join(" and ")
+        );
+        Some(chart::draw(
+            &title,
+            &Vec::from_iter(self.rows.iter().filter_map(bar)),
+        ))
     }
 
     fn summarise(&self, label: &str, how: Summary, class: Option<&String>) {

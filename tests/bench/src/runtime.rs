@@ -9,21 +9,24 @@ use anyhow::{Context, Result, bail, ensure};
 use clr_test_support::{Run, icd_file, prefix, scratch, source};
 use serde::de::DeserializeOwned;
 
+use crate::api::module::Driver;
 use crate::api::opencl::Session;
-use crate::measure::Overheads;
+use crate::measure::{Cost, Overheads};
 use crate::options::Options;
+use crate::start_up;
 
 /// The times that are divided: ours by a peer's, and our ways of running a kernel by each other.
-pub const RATIOS: [[&str; 2]; 6] = [
+pub const RATIOS: [[&str; 2]; 7] = [
     ["loops", "clr-rs"],
     ["clr-rs", "pocl"],
     ["clr-rs", "intel"],
     ["clr-rs", "nvidia"],
     ["hip", "cuda"],
     ["hip", "clr-rs"],
+    ["hip", "hip-cpu"],
 ];
 
-/// The job of timing an empty kernel. Every other job is named after its case.
+/// The job of timing an empty kernel. A kernel's job is named after its case.
 pub const OVERHEADS: &str = "overheads";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +53,8 @@ enum Origin {
     Driver(&'static str),
     /// The `nvcc` in `PATH`.
     Toolkit,
+    /// A library that the user names, which has HIP's calls for modules and the kernels built in.
+    Given,
 }
 
 const fn runtime(name: &'static str, gpu: bool, interface: Interface, origin: Origin) -> Runtime {
@@ -68,6 +73,7 @@ pub const RUNTIMES: &[Runtime] = &[
     runtime("hip", false, Interface::Hip, Origin::Stage("vector")),
     runtime("pocl", false, Interface::OpenCl("Portable"), Origin::Conda("pocl-cpu=7.1", "pocl.icd")),
     runtime("intel", false, Interface::OpenCl("Intel"), Origin::Conda("intel-opencl-rt", "intel-ocl-cpu.icd")),
+    runtime("hip-cpu", false, Interface::Hip, Origin::Given),
     runtime("clr-rs", true, Interface::OpenCl("clr-rs"), Origin::Stage("vector")),
     runtime("nvidia", true, Interface::OpenCl("NVIDIA"), Origin::Driver("libnvidia-opencl.so.1")),
     runtime("hip", true, Interface::Hip, Origin::Stage("vector")),
@@ -94,6 +100,29 @@ impl Runtime {
         }
     }
 
+    /// For one that is not of OpenCL.
+    pub fn driver(&self, options: &Options) -> Result<Driver> {
+        let library = match (&self.origin, self.interface) {
+            (Origin::Given, _) => self.given(options).context("no library is named")?,
+            (_, Interface::Hip) => "libamdhip64.so".into(),
+            _ => "libcuda.so.1".into(),
+        };
+        Driver::open(&library, self.interface == Interface::Hip)
+    }
+
+    /// Whether other projects' programs can be timed on it. HIP's timer needs an NVIDIA GPU.
+    pub fn runs_programs(&self) -> bool {
+        self.gpu || self.interface != Interface::Hip
+    }
+
+    /// The path in its option or variable.
+    fn given(&self, options: &Options) -> Option<PathBuf> {
+        let variable = format!("CLR_BENCH_{}", self.name.to_uppercase().replace('-', "_"));
+        let from_variable = env::var_os(variable).filter(|value| !value.is_empty());
+        let given = options.peer_paths.get(self.name).cloned();
+        given.or(from_variable.map(PathBuf::from))
+    }
+
     /// Where a run keeps the kernels that are compiled for it.
     pub fn module(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.module", self.name))
@@ -112,12 +141,9 @@ impl Runtime {
     }
 
     pub fn locate(&'static self, options: &Options) -> Result<Installed> {
-        let variable = format!("CLR_BENCH_{}", self.name.to_uppercase());
-        let from_variable = env::var_os(variable).filter(|value| !value.is_empty());
-        let given = options.peer_paths.get(self.name).cloned();
-        let given = given.or(from_variable.map(PathBuf::from));
-        let icd = match (&self.origin, given) {
-            (Origin::Stage(_) | Origin::Toolkit, _) => icd_file().into(),
+        let icd = match (&self.origin, self.given(options)) {
+            (Origin::Given, None) => bail!("name its library with --{}", self.name),
+            (Origin::Stage(_) | Origin::Toolkit | Origin::Given, _) => icd_file().into(),
             (Origin::Conda(_, file), Some(path)) => icd_at(&path, file)?,
             (Origin::Conda(package, file), None) => {
                 let folder = prefix().with_file_name("peers").join(self.name);
@@ -152,7 +178,16 @@ impl Installed {
     pub fn start(&self, folder: &Path) -> Result<Overheads> {
         let runtime = self.runtime;
         if let Interface::OpenCl(_) = runtime.interface {
-            return self.measure(OVERHEADS, folder);
+            let (mut overheads, cache) = (self.measure::<Overheads>(OVERHEADS, folder)?, scratch());
+            let run = || self.measure_with(start_up::JOB, folder, cache.path());
+            overheads.costs.extend(start_up::costs(run)?);
+            return Ok(overheads);
+        }
+        if let Origin::Given = runtime.origin {
+            return Ok(Overheads {
+                description: "the library that was named".into(),
+                costs: Vec::new(),
+            });
         }
         let (program, cache) = (folder.join(runtime.name), scratch());
         runtime.compile("kernels.cu", &runtime.module(folder), true)?;
@@ -161,7 +196,7 @@ impl Installed {
         let (description, lines) = printed.split_once('\n').context("it names no device")?;
         let cost = |line: &str| {
             let (label, seconds) = line.split_once('\t').context("a line of costs")?;
-            Ok((label.into(), seconds.parse()?))
+            Ok(Cost::seconds(label, seconds.parse()?))
         };
         Ok(Overheads {
             description: description.into(),
@@ -171,10 +206,19 @@ impl Installed {
 
     /// Takes one measurement in a new process, whose kernel caches are empty.
     pub fn measure<T: DeserializeOwned>(&self, job: &str, folder: &Path) -> Result<T> {
-        let (name, cache) = (self.runtime.name, scratch());
+        self.measure_with(job, folder, scratch().path())
+    }
+
+    fn measure_with<T: DeserializeOwned>(
+        &self,
+        job: &str,
+        folder: &Path,
+        cache: &Path,
+    ) -> Result<T> {
+        let name = self.runtime.name;
         let answer = folder.join(format!("{name}-{job}"));
         let run = Run::new(env::current_exe()?).args(env::args_os().skip(1));
-        succeed(self.select(run.args(["--job", name, job]).arg(&answer), cache.path()))?;
+        succeed(self.select(run.args(["--job", name, job]).arg(&answer), cache))?;
         Ok(postcard::from_bytes(&fs::read(answer)?)?)
     }
 }

@@ -26,7 +26,7 @@ macro_rules! call {
 }
 
 #[derive(Clone, Copy)]
-struct Driver {
+pub struct Driver {
     library: &'static Library,
     is_hip: bool,
 }
@@ -43,13 +43,8 @@ pub struct Launch {
 }
 
 impl Driver {
-    fn open(is_hip: bool) -> Result<Self> {
-        let name = if is_hip {
-            "libamdhip64.so"
-        } else {
-            "libcuda.so.1"
-        };
-        // SAFETY: neither library makes demands on the process.
+    pub fn open(name: &Path, is_hip: bool) -> Result<Self> {
+        // SAFETY: none of these libraries makes demands on the process.
         let library = Box::leak(Box::new(unsafe { Library::new(name) }?));
         let (driver, mut context) = (Self { library, is_hip }, 0);
         call!(driver, "cuInit" | "hipInit"(0 => u32));
@@ -77,13 +72,12 @@ impl Driver {
 
 impl Launch {
     pub fn new(
-        is_hip: bool,
+        driver: Driver,
         file: &Path,
         name: &str,
         workload: &Workload,
         output: &[u32],
     ) -> Result<Self> {
-        let driver = Driver::open(is_hip)?;
         let (file, name) = (
             CString::new(file.as_os_str().as_bytes())?,
             CString::new(name)?,

@@ -97,3 +97,27 @@ pub fn transcendental(scale: usize, random: &mut Random) -> Workload {
         local: vec![],
     }
 }
+
+/// Whole coordinates make every distance exact.
+pub fn kmeans(scale: usize, random: &mut Random) -> Workload {
+    let (count, clusters, features) = (scale * 250_000, 32, 16);
+    let mut whole = |count| Vec::from_iter((0..count).map(|_| (random.word() % 256) as f32));
+    let (points, centres) = (whole(count * features), whole(clusters * features));
+    let nearest = |point: usize| {
+        let own = Vec::from_iter(points[point..].iter().step_by(count));
+        let square = |centre: &[f32]| -> f32 {
+            let offsets = own.iter().zip(centre).map(|(&own, centre)| own - centre);
+            offsets.map(|offset| offset * offset).sum()
+        };
+        let squares = centres.chunks(features).map(|centre| square(centre) as u32);
+        squares.zip(0..).min().map_or(0, |(_, cluster)| cluster)
+    };
+    let buffers = [&points, &centres].map(|values| Argument::floats(values));
+    let sizes = [count, clusters, features].map(Argument::int);
+    Workload {
+        expected: Expected::Exact((0..count).map(nearest).collect()),
+        arguments: buffers.into_iter().chain(sizes).collect(),
+        global: vec![count.next_multiple_of(256)],
+        local: vec![256],
+    }
+}

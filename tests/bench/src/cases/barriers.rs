@@ -53,3 +53,51 @@ pub fn bitonic(scale: usize, random: &mut Random) -> Workload {
     sorted.chunks_mut(GROUP).for_each(<[u32]>::sort_unstable);
     in_groups(keys, Expected::Exact(sorted))
 }
+
+pub fn gemv(scale: usize, random: &mut Random) -> Workload {
+    let (rows, columns) = (4096 * scale, 4000);
+    let a = random.floats(rows * columns, 0.0, 1.0);
+    let x = random.floats(columns, 0.0, 1.0);
+    let y = a
+        .chunks(columns)
+        .map(|row| row.iter().zip(&x).map(|(a, x)| a * x).sum());
+    Workload {
+        expected: Expected::Close(y.collect(), 1e-4),
+        arguments: vec![
+            Argument::floats(&a),
+            Argument::floats(&x),
+            Argument::int(columns),
+            Argument::Local(GROUP),
+        ],
+        global: vec![rows * GROUP],
+        local: vec![GROUP],
+    }
+}
+
+pub fn fft(scale: usize, random: &mut Random) -> Workload {
+    let points = 2 * GROUP;
+    let signals = random.floats(scale << 21, -1.0, 1.0);
+    let angles = (0..points).map(|k| -std::f64::consts::TAU * k as f64 / points as f64);
+    let turns = Vec::from_iter(angles.map(f64::sin_cos));
+    let spectra = signals.chunks(2 * points).flat_map(|signal| {
+        // Cooley and Tukey's order, which is not the kernel's.
+        let reversed = (0..points).map(|i| i.reverse_bits() >> (usize::BITS - points.ilog2()));
+        let mut data =
+            Vec::from_iter(reversed.map(|i| [signal[2 * i], signal[2 * i + 1]].map(f64::from)));
+        for span in (0..points.ilog2()).map(|stage| 1 << stage) {
+            for i in (0..points).filter(|i| i & span == 0) {
+                let (sine, cosine) = turns[i % span * (points / 2 / span)];
+                let ([a, b], [x, y]) = (data[i], data[i + span]);
+                let (x, y) = (x * cosine - y * sine, x * sine + y * cosine);
+                (data[i], data[i + span]) = ([a + x, b + y], [a - x, b - y]);
+            }
+        }
+        data.into_iter().flatten().map(|part| part as f32)
+    });
+    Workload {
+        expected: Expected::Close(spectra.collect(), 1e-4),
+        arguments: vec![Argument::floats(&signals)],
+        global: vec![signals.len() / 4],
+        local: vec![GROUP],
+    }
+}

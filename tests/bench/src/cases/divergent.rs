@@ -48,3 +48,33 @@ pub fn random_walk(scale: usize, random: &mut Random) -> Workload {
         local: vec![128],
     }
 }
+
+pub fn raycast(scale: usize, random: &mut Random) -> Workload {
+    let (width, height, count) = (1280, 720 * scale, 128);
+    let ranges = [(-8.0, 8.0), (-8.0, 8.0), (6.0, 12.0), (0.3, 1.5)];
+    let sphere = |_| ranges.map(|(low, high)| random.floats(1, low, high)[0]);
+    let spheres = Vec::from_iter((0..count).map(sphere));
+    let [step_x, step_y] = [width, height].map(|size| 2.0 / size as f32);
+    let inner = |a: [f32; 3], b: [f32; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+    let depths = grid(width, height, |x, y| {
+        let ray = [x as f32 * step_x - 1.0, y as f32 * step_y - 1.0, 1.0];
+        let square = inner(ray, ray);
+        let hits = spheres.iter().filter_map(|&[x, y, z, radius]| {
+            let along = inner(ray, [x, y, z]);
+            let gap = along * along - square * (inner([x, y, z], [x, y, z]) - radius * radius);
+            (gap > 0.0).then(|| (along - gap.sqrt()) / square)
+        });
+        hits.fold(100.0, f32::min)
+    });
+    Workload {
+        expected: Expected::Close(depths, 1e-5),
+        arguments: vec![
+            Argument::floats(spheres.as_flattened()),
+            Argument::int(count),
+            Argument::float(step_x),
+            Argument::float(step_y),
+        ],
+        global: vec![width, height],
+        local: vec![16, 16],
+    }
+}

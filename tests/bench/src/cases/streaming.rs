@@ -81,3 +81,27 @@ pub fn convolution(scale: usize, random: &mut Random) -> Workload {
         local: vec![16, 16],
     }
 }
+
+pub fn median(scale: usize, random: &mut Random) -> Workload {
+    let (width, height) = (2560, 1440 * scale);
+    let image = random.floats(width * height, 0.0, 1.0);
+    let filtered = grid(width, height, |x, y| {
+        let mut window: [u32; 9] = std::array::from_fn(|i| {
+            let row = (y + i / 3).saturating_sub(1).min(height - 1);
+            image[row * width + (x + i % 3).saturating_sub(1).min(width - 1)].to_bits()
+        });
+        // Positive floats are ordered as their bits are.
+        window.sort_unstable();
+        window[4]
+    });
+    Workload {
+        expected: Expected::Exact(filtered),
+        arguments: vec![
+            Argument::floats(&image),
+            Argument::int(width),
+            Argument::int(height),
+        ],
+        global: vec![width, height],
+        local: vec![32, 8],
+    }
+}
