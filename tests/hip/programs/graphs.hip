@@ -550,7 +550,6 @@ CASE(memory_stays_flat) {
     // A leak of one small allocation in each round would be twice this in both halves. On a busy GPU,
     // NVIDIA's driver takes 2 MB once.
     long before = in_use_after(1000), between = in_use_after(25000), after = in_use_after(25000);
-    if (long growth = std::min(between - before, after - between); growth >= 400000) FAIL("%ld more bytes are in use
-", growth);
+    if (long growth = std::min(between - before, after - between); growth >= 400000) FAIL("%ld more bytes are in use\n", growth);
     EXPECT_EQ(*number, 3 * 51000);
 }
