@@ -11,15 +11,18 @@ use crate::workspace::Workspace;
 use crate::{host, process};
 
 /// The test programs that need no more than a C and a C++ compiler.
-const SUITES: [&str; 5] = ["contract", "compare", "api", "cache", "hip"];
+const SUITES: [&str; 7] = [
+    "contract", "compare", "api", "cache", "hip", "trace", "stress",
+];
 const TOOLS: [&str; 2] = ["clr-bench", "clr-conformance"];
 
 /// What the tests and benchmarks read from the checkout.
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 5] = [
     "tests",
     "hipamd/examples",
     "hipamd/include",
     "opencl/examples",
+    "rocclr/cli/tests",
 ];
 
 /// Bundles the install tree, which must be built, with the folders `outside`.
