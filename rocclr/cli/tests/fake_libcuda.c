@@ -29,6 +29,11 @@ int cuDeviceTotalMem_v2(size_t *size, int device) {
     return 0;
 }
 
+int cuMemHostAlloc(void **out, size_t size, unsigned flags) {
+    *out = malloc(size);
+    return 0;
+}
+
 int cuDeviceGetAttribute(int *out, int attribute, int device) {
     enum { MAJOR = 75, MINOR = 76 };
     if (attribute == MAJOR) return answer(out, device ? 8 : setting("FAKE_FIRST_MAJOR", 8));
