@@ -64,6 +64,15 @@ fn persist(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
     }
 }
 
+/// Sees to it that the C library can make a small allocation next, or says that it cannot.
+pub fn make_room() -> bool {
+    // A smaller block would go to a cache that `calloc` does not look in.
+    let mut probe = Vec::<u8>::new();
+    let has_room = probe.try_reserve_exact(crate::PAGE).is_ok();
+    drop(std::hint::black_box(probe));
+    has_room
+}
+
 /// The C library's heap, and then the reserve.
 pub struct Allocator;
 

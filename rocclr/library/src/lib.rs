@@ -3,5 +3,7 @@
 extern crate clr_hip;
 extern crate clr_opencl;
 
+mod destructors;
+
 #[global_allocator]
 static ALLOCATOR: rocclr::reserve::Allocator = rocclr::reserve::Allocator;
