@@ -14,7 +14,7 @@ const ROUNDS: usize = 1 << 22;
 
 /// Each is for a second.
 pub struct Ceilings {
-    /// The bytes that a program reads and writes, in the fastest of a sum, a copy and a triad.
+    /// The bytes that a program reads and writes, in the fastest of a sum, a copy and two triads.
     pub bytes: f64,
     /// In single precision; none without FMA instructions.
     pub operations: Option<f64>,
@@ -30,7 +30,7 @@ pub enum Demand {
 impl Ceilings {
     pub fn measure() -> Self {
         let threads = thread::available_parallelism().map_or(1, usize::from);
-        let arrays = |_| [(); 3].map(|()| vec![1.0f32; LENGTH / threads]);
+        let arrays = |_| [(); 3].map(|()| array(LENGTH / threads));
         let mut arrays = Vec::from_iter((0..threads).map(arrays));
         let mut rate = |streams: usize, sweep: fn(&mut [Vec<f32>; 3])| {
             (streams * size_of::<f32>() * LENGTH) as f64 / least_time(&mut arrays, sweep)
@@ -46,6 +46,7 @@ impl Ceilings {
                     *a = *b + 0.4 * *c;
                 }
             }),
+            rate(3, streamed_triad),
         ];
         let fma = widest_fma().map(|(lanes, run)| {
             // SAFETY: the CPU has the instructions.
@@ -64,6 +65,31 @@ impl Ceilings {
             Demand::Bytes(bytes) => Some(bytes / self.bytes),
             Demand::Operations(operations) => Some(operations / self.operations?),
         }
+    }
+}
+
+/// It lies in huge pages if the system has them.
+fn array(length: usize) -> Vec<f32> {
+    let mut array = Vec::<f32>::with_capacity(length);
+    let page = array.as_mut_ptr().map_addr(|address| address & !4095);
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(page.cast(), size_of::<f32>() * length, libc::MADV_HUGEPAGE) };
+    array.resize(length, 1.0);
+    array
+}
+
+/// It writes past the caches.
+fn streamed_triad([a, b, c]: &mut [Vec<f32>; 3]) {
+    // SAFETY: any four floats are such a vector, and the fence comes before other accesses.
+    unsafe {
+        let inputs = b.align_to::<__m128>().1.iter().zip(c.align_to().1);
+        for (a, (&b, &c)) in a.align_to_mut::<__m128>().1.iter_mut().zip(inputs) {
+            _mm_stream_ps(
+                std::ptr::from_mut(a).cast(),
+                _mm_add_ps(b, _mm_mul_ps(_mm_set1_ps(0.4), c)),
+            );
+        }
+        _mm_sfence();
     }
 }
 
