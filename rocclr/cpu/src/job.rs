@@ -85,6 +85,11 @@ impl Job {
         self.pieces <= 1 && !matches!(self.task, Task::Launch(_) | Task::Wait(..))
     }
 
+    /// Whether it is a launch of one group.
+    pub fn is_narrow(&self) -> bool {
+        self.pieces == 1 && matches!(self.task, Task::Launch(_))
+    }
+
     pub fn unclaimed(&self) -> u64 {
         self.pieces - self.claimed.load(Ordering::Relaxed)
     }

@@ -9,7 +9,7 @@ use crate::job::Job;
 use crate::queue::CpuQueue;
 use crate::share::WHOLE;
 use crate::topology::Mask;
-use crate::tuning::{RESERVE_IDLE_POLLS, RESERVE_POLL, SPIN};
+use crate::tuning::{NARROW_POLL, RESERVE_IDLE_POLLS, RESERVE_POLL, SPIN};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rocclr_core::{Error, Result, process};
 use std::collections::VecDeque;
@@ -36,11 +36,30 @@ static BOARD: Mutex<Board> = Mutex::new(Board {
 });
 static WORK_POSTED: Condvar = Condvar::new();
 static RESERVE_NEEDED: Condvar = Condvar::new();
-/// Counts posted jobs, so that workers spin without the lock.
-static POSTED: AtomicUsize = AtomicUsize::new(0);
+/// Count posted jobs, so that workers spin without the lock: all of them, and those for several threads.
+static POSTED: Counter = Counter(AtomicUsize::new(0));
+static POSTED_WIDE: Counter = Counter(AtomicUsize::new(0));
+
+/// It has a cache line to itself.
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
+impl Counter {
+    fn get(&self) -> usize {
+        self.0.load(Ordering::Acquire)
+    }
+
+    fn advance(&self) {
+        self.0.fetch_add(1, Ordering::Release);
+    }
+}
 
 /// Spins until `ready` is true or the time for spinning is over, and says which.
 pub fn spin_until(ready: impl Fn() -> bool) -> bool {
+    spin_for(SPIN, ready)
+}
+
+fn spin_for(time: Duration, ready: impl Fn() -> bool) -> bool {
     let start = Instant::now();
     loop {
         for _ in 0..32 {
@@ -49,7 +68,7 @@ pub fn spin_until(ready: impl Fn() -> bool) -> bool {
             }
             std::hint::spin_loop();
         }
-        if start.elapsed() > SPIN {
+        if start.elapsed() > time {
             return false;
         }
     }
@@ -59,6 +78,7 @@ pub fn spin_until(ready: impl Fn() -> bool) -> bool {
 pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
     let mut board = BOARD.lock();
     board.prune();
+    let is_wide = job.unclaimed() > 1;
     let wanted = job.unclaimed().min(queue.share.seats as u64) as usize + board.open.len();
     match queue.is_urgent() {
         true => board.open.push_front((queue, job)),
@@ -69,7 +89,10 @@ pub fn post(queue: Arc<CpuQueue>, job: Arc<Job>) {
         std::mem::take(&mut board.reserve_sleeps),
     );
     drop(board);
-    POSTED.fetch_add(1, Ordering::Release);
+    POSTED.advance();
+    if is_wide {
+        POSTED_WIDE.advance();
+    }
     for _ in 0..to_wake {
         WORK_POSTED.notify_one();
     }
@@ -111,6 +134,15 @@ fn start_workers() -> Result<()> {
 }
 
 impl Board {
+    /// Whether there is more to do than one piece.
+    fn needs_haste(&self) -> bool {
+        self.open
+            .iter()
+            .map(|(_, job)| job.unclaimed())
+            .sum::<u64>()
+            > 1
+    }
+
     fn prune(&mut self) {
         self.open.retain(|(_, job)| job.unclaimed() > 0);
     }
@@ -141,17 +173,15 @@ fn work(board: &mut MutexGuard<Board>, whereabouts: &mut Whereabouts) -> bool {
     let Some((queue, job)) = open.find(|(queue, _)| queue.share.has_free_seat()).cloned() else {
         return false;
     };
+    let (others_wait, seen) = (board.open.len() > 1, POSTED.get());
     MutexGuard::unlocked(board, move || {
         // If a helper has just taken the seat, the caller looks again.
         let Some(seat) = queue.share.take_seat() else {
             return;
         };
         whereabouts.move_to(queue.share.affinity.as_ref());
-        let finished = queue.work_on(&job);
-        drop(seat);
-        if finished {
-            queue.finish(&job);
-        }
+        // Were another job posted meanwhile, it might be more urgent.
+        queue.work_from(job, seat, || !others_wait && POSTED.get() == seen);
     });
     true
 }
@@ -168,13 +198,23 @@ fn worker() {
     prepare_thread();
     let (mut board, mut whereabouts) = (BOARD.lock(), Whereabouts::default());
     loop {
-        let seen = POSTED.load(Ordering::Acquire);
-        if work(&mut board, &mut whereabouts) {
+        let (seen, seen_wide) = (POSTED.get(), POSTED_WIDE.get());
+        // Going straight on with what was posted meanwhile, it would dog a thread that enqueues.
+        if work(&mut board, &mut whereabouts) && board.needs_haste() {
             continue;
         }
+        let has_rest = board
+            .open
+            .iter()
+            .any(|(queue, job)| job.unclaimed() > 0 && queue.share.has_free_seat());
         board.spinning += 1;
         let posted = MutexGuard::unlocked(&mut board, || {
-            spin_until(|| POSTED.load(Ordering::Acquire) != seen)
+            let look = |_| {
+                spin_for(NARROW_POLL, || POSTED_WIDE.get() != seen_wide)
+                    || has_rest
+                    || POSTED.get() != seen
+            };
+            (0..SPIN.div_duration_f32(NARROW_POLL) as u32).any(look)
         });
         board.spinning -= 1;
         if posted || work(&mut board, &mut whereabouts) {
@@ -202,7 +242,7 @@ fn reserve() {
         });
         let mut board = BOARD.lock();
         while work(&mut board, &mut whereabouts) {}
-        let posted = POSTED.load(Ordering::Acquire);
+        let posted = POSTED.get();
         idle_polls = if board.open.is_empty() && posted == seen {
             idle_polls + 1
         } else {

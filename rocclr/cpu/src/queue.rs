@@ -2,11 +2,13 @@
 
 use crate::batch::{Cursor, Spares};
 use crate::job::{Job, Task};
-use crate::pool;
-use crate::share::Share;
+use crate::share::{Seat, Share};
+use crate::tuning::SPRINT;
+use crate::{pool, x86};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rocclr_core::backend::{Batch, DeviceQueue, Report, Tick, Work};
 use rocclr_core::{Priority, Result, Tracking, clock};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -18,11 +20,21 @@ pub struct CpuQueue {
     pub share: Arc<Share>,
     priority: Priority,
     state: Mutex<State>,
-    /// Changed only under the lock.
-    complete: AtomicU64,
+    front: Progress,
     /// Whether `State::batches` has any, which spares other work the lock.
     has_batches: AtomicBool,
     progress: Condvar,
+}
+
+/// What the running thread shares with those that wait, away from what the enqueueing one writes.
+#[derive(Default)]
+#[repr(align(128))]
+struct Progress {
+    /// Changed only by the thread that ends the job at the front.
+    complete: AtomicU64,
+    /// Whether a thread may sleep or a notice be due. It is changed under the lock, and set before
+    /// `complete` is read, so that a sprint either sees it or is seen.
+    is_watched: AtomicBool,
 }
 
 #[derive(Default)]
@@ -32,6 +44,8 @@ struct State {
     /// Each has one job in `jobs`, and further nodes.
     batches: VecDeque<Cursor>,
     spares: Spares,
+    /// Jobs from sprints, whose memory saves a call that would wait for the other thread's heap.
+    vacant: Vec<Arc<Job>>,
     newest: Tick,
     reports: Vec<Report>,
     notices: BTreeMap<Tick, Vec<Notice>>,
@@ -60,7 +74,7 @@ impl CpuQueue {
             share,
             priority,
             state: Mutex::default(),
-            complete: AtomicU64::new(0),
+            front: Progress::default(),
             has_batches: AtomicBool::new(false),
             progress: Condvar::new(),
         })
@@ -71,7 +85,7 @@ impl CpuQueue {
     }
 
     fn complete(&self) -> Tick {
-        self.complete.load(Ordering::Acquire)
+        self.front.complete.load(Ordering::SeqCst)
     }
 
     /// Starts the job at the front, and those after it for as long as they end at once.
@@ -105,7 +119,7 @@ impl CpuQueue {
     }
 
     /// [`Job::work`] for a thread with a seat, which goes on with a batch if it finishes the job.
-    pub fn work_on(&self, job: &Job) -> bool {
+    fn work_on(&self, job: &Job) -> bool {
         let finished = job.work();
         if finished && self.has_batches.load(Ordering::Relaxed) {
             let mut state = self.state.lock();
@@ -117,8 +131,61 @@ impl CpuQueue {
         finished
     }
 
+    /// Works on `job`. If this thread finishes it, and while it `may_stay`, it also runs the next
+    /// launches that have no work for another.
+    pub fn work_from(self: &Arc<Self>, mut job: Arc<Job>, seat: Seat, may_stay: impl Fn() -> bool) {
+        while self.work_on(&job) {
+            if may_stay() {
+                job = self.sprint(job, &may_stay);
+            }
+            match self.retire(&job) {
+                Some(next) if next.is_narrow() && may_stay() => job = next,
+                next => {
+                    drop(seat);
+                    return self.start(next);
+                }
+            }
+        }
+    }
+
+    /// Runs the narrow launches behind `finished` without taking the lock for each, until one has
+    /// something to report. Gives the last, which is then at the front and has yet to be retired.
+    fn sprint(&self, finished: Arc<Job>, may_stay: &impl Fn() -> bool) -> Arc<Job> {
+        let is_quiet = |job: &Job| !job.timed && job.error.get().is_none();
+        if !finished.is_narrow() || !is_quiet(&finished) || self.has_batches.load(Ordering::Relaxed)
+        {
+            return finished;
+        }
+        let mut state = self.state.lock();
+        // A checked launch holds on to memory, so it must not become vacant.
+        if !state.batches.is_empty() || rocclr_core::check::is_on() {
+            return finished;
+        }
+        let behind = state.jobs.iter().skip(1).take(SPRINT).map(Arc::as_ptr);
+        let behind: SmallVec<[_; SPRINT]> = behind.collect();
+        let (mut last, mut count) = (&*finished, 0);
+        MutexGuard::unlocked(&mut state, || {
+            // SAFETY: a job stays in the queue until this thread has ended those before it.
+            for next in behind.iter().map(|&job| unsafe { &*job }) {
+                if !next.is_narrow() || !is_quiet(last) || !may_stay() {
+                    break;
+                }
+                self.front.complete.store(last.tick, Ordering::SeqCst);
+                if self.front.is_watched.load(Ordering::SeqCst) {
+                    break;
+                }
+                next.work();
+                (last, count) = (next, count + 1);
+            }
+        });
+        let State { jobs, vacant, .. } = &mut *state;
+        vacant.extend(jobs.drain(..count));
+        vacant.truncate(4 * SPRINT);
+        jobs[0].clone()
+    }
+
     /// Ends the job at the front and starts the next.
-    pub fn finish(self: &Arc<Self>, job: &Job) {
+    fn finish(self: &Arc<Self>, job: &Job) {
         self.start(self.retire(job));
     }
 
@@ -146,7 +213,7 @@ impl CpuQueue {
             state.jobs.push_front(next);
         }
         let (next, notices) = (state.jobs.front().cloned(), state.notices.remove(&job.tick));
-        self.complete.store(job.tick, Ordering::Release);
+        self.front.complete.store(job.tick, Ordering::Release);
         // A sleeper is also woken to help with a job that has room for it.
         let has_room = || {
             next.as_ref().is_some_and(|next| next.unclaimed() > 1)
@@ -159,6 +226,9 @@ impl CpuQueue {
             .is_some()
         {
             self.progress.notify_all();
+        }
+        if state.awaited.is_none() && state.notices.is_empty() {
+            self.front.is_watched.store(false, Ordering::Relaxed);
         }
         drop((state, ended));
         notices.into_iter().flatten().for_each(|notice| notice());
@@ -191,7 +261,18 @@ impl CpuQueue {
 
     /// Adds a job after all others.
     fn append(&self, mut state: MutexGuard<State>, job: Job) {
-        let job = Arc::new(job);
+        let mut vacant = state.vacant.pop();
+        let job = match vacant.as_mut().and_then(Arc::get_mut) {
+            Some(place) => {
+                *place = job;
+                vacant.expect("the place is in it")
+            }
+            None => Arc::new(job),
+        };
+        state
+            .vacant
+            .last()
+            .inspect(|next| x86::prefetch_to_write(&***next));
         let first = state.jobs.is_empty().then(|| job.clone());
         state.jobs.push_back(job);
         drop(state);
@@ -257,6 +338,7 @@ impl DeviceQueue for CpuQueue {
             {
                 continue;
             }
+            self.front.is_watched.store(true, Ordering::SeqCst);
             if self.complete() == seen {
                 state.awaited = Some(state.awaited.map_or(tick, |other| other.min(tick)));
                 self.progress.wait(&mut state);
@@ -266,6 +348,7 @@ impl DeviceQueue for CpuQueue {
 
     fn notify(&self, tick: Tick, done: Notice) {
         let mut state = self.state.lock();
+        self.front.is_watched.store(true, Ordering::SeqCst);
         if self.complete() < tick {
             return state.notices.entry(tick).or_default().push(done);
         }

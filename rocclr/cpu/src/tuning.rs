@@ -6,6 +6,13 @@ use std::time::Duration;
 /// application that launches in a loop comes back sooner.
 pub const SPIN: Duration = Duration::from_micros(60);
 
+/// How often a spinning thread looks for jobs of one piece. Whoever waits for such a job runs it
+/// sooner, and a run of them is much cheaper to take over than each by itself.
+pub const NARROW_POLL: Duration = Duration::from_micros(15);
+
+/// The launches of one group that a thread takes from a queue at a time.
+pub const SPRINT: usize = 64;
+
 /// How often the reserve worker looks whether its core is still free. It leaves the core to the
 /// application's thread, which usually comes to help within microseconds.
 pub const RESERVE_POLL: Duration = Duration::from_micros(300);

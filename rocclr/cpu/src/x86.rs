@@ -75,3 +75,14 @@ pub fn with_float_mode<T>(flush: bool, work: impl FnOnce() -> T) -> T {
     set(saved);
     result
 }
+
+/// Asks for a value's cache lines, and the one before them, which another core may have.
+pub fn prefetch_to_write<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>().wrapping_sub(64);
+    for offset in (0..size_of::<T>() + 128).step_by(64) {
+        // SAFETY: it only hints, and is no operation on processors that lack it.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) start.wrapping_add(offset), options(nostack, preserves_flags))
+        };
+    }
+}
