@@ -1,6 +1,6 @@
 //! Chooses the size of a work-group when the application leaves it open.
 
-use rocclr::DeviceInfo;
+use rocclr::{DeviceInfo, DeviceKind};
 
 /// Enough work-items to hide the cost of starting a group, and few enough to share a GPU's
 /// compute unit with other groups.
@@ -17,6 +17,15 @@ pub fn choose(global: [usize; 3], limit: u32, device: &DeviceInfo) -> [u32; 3] {
         .iter()
         .fold(1, |total: usize, &size| total.saturating_mul(size));
     let share = items / (GROUPS_PER_UNIT * device.compute_units.max(1) as usize);
+    // With a square, the CPU can lay lanes along whichever side is contiguous in memory.
+    let is_tiled = |side: &usize| {
+        side * side <= share.min(limit) && global[..2].iter().all(|size| size.is_multiple_of(*side))
+    };
+    if let (DeviceKind::Cpu, Some(side)) =
+        (device.kind, [wave, wave / 2].into_iter().find(is_tiled))
+    {
+        return [side as u32, side as u32, 1];
+    }
     let wanted = share.clamp(wave, PREFERRED_ITEMS).min(limit);
     let divisors = |d: usize, most: usize| {
         (1..=most.min(device.max_group_dims[d] as usize))
@@ -70,6 +79,7 @@ mod tests {
 
     fn device(compute_units: u32) -> DeviceInfo {
         DeviceInfo {
+            kind: DeviceKind::Cuda,
             compute_units,
             wave_size: 32,
             max_group_dims: [1024, 1024, 64],
@@ -92,6 +102,23 @@ mod tests {
             ([1024, 1 << 17, 1], [64, 4, 1]),
         ] {
             assert_eq!(choose(global, 1024, &device(8)), expected, "{global:?}");
+        }
+    }
+
+    #[test]
+    fn the_cpu_gets_squares_where_they_fit() {
+        let cpu = DeviceInfo {
+            kind: DeviceKind::Cpu,
+            ..device(2)
+        };
+        for (global, limit, expected) in [
+            ([1024, 768, 1], 1024, [32, 32, 1]),
+            ([1024, 768, 1], 512, [16, 16, 1]),
+            ([1024, 48, 3], 1024, [16, 16, 1]),
+            ([1024, 100, 1], 1024, [256, 1, 1]),
+            ([32, 32, 1], 1024, [32, 4, 1]),
+        ] {
+            assert_eq!(choose(global, limit, &cpu), expected, "{global:?}");
         }
     }
 

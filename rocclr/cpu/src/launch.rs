@@ -2,8 +2,8 @@
 
 use crate::module::CpuFunction;
 use crate::stacks::Stacks;
-use crate::tuning::RESIDENT_GROUPS;
-use crate::{check, fault, fibers, host, residents};
+use crate::tuning::{FEW_ITEMS, RESIDENT_GROUPS};
+use crate::{check, fault, fibers, host, residents, topology};
 use rocclr_core::{Address, Error, Grid, Launch, Result};
 use rocclr_format::cpu::{
     Context, Descriptor, Failure, Granularity, SCRATCH_ALIGN, SCRATCH_MARGIN,
@@ -120,8 +120,22 @@ impl KernelRun {
         self.grid_barrier.is_some()
     }
 
+    fn cache_per_item(&self) -> u32 {
+        let items = (self.grid.group_size.iter()).fold(self.groups, |items, &size| {
+            items.saturating_mul(size.into())
+        });
+        match items {
+            ..FEW_ITEMS => u32::MAX,
+            _ => (topology::last_level_caches() / items)
+                .try_into()
+                .unwrap_or(u32::MAX),
+        }
+    }
+
     fn frames_size(&self, descriptor: &Descriptor) -> u64 {
-        let [x, y, z] = self.grid.group_size.map(u64::from);
+        let mut size = self.grid.group_size.map(u64::from);
+        size.swap(0, descriptor.is_turned as usize);
+        let [x, y, z] = size;
         match descriptor.granularity {
             Granularity::Groups => {
                 descriptor.frame_size
@@ -217,6 +231,7 @@ impl KernelRun {
             whole_group: grid.group_size,
             last_group: self.last_group,
             work_dim: grid.dimensions,
+            cache_per_item: self.cache_per_item(),
             group_id: [0; 3],
             run: 0,
             local_id: [0; 3],
@@ -230,24 +245,27 @@ impl KernelRun {
         let local_sizes = [whole.static_local_size, self.dynamic_local_size.into()];
         let _checker =
             (self.checked.as_ref()).map(|it| check::attach(&mut context, it, local_sizes));
-        let [width, height, _] = grid.group_count.map(u64::from);
+        // The dimension that runs of groups lie along, and the other of x and y.
+        let (along, across) = (whole.is_turned as usize, 1 - whole.is_turned as usize);
+        let [width, height] = [along, across].map(|d| u64::from(grid.group_count[d]));
         while !groups.is_empty() {
             let (row, x) = (groups.start / width, groups.start % width);
             let mut run = (width - x).min(groups.end - groups.start);
-            context.group_id = [x, row % height, row / height].map(|id| id as u32);
-            let is_last = |d: usize| context.group_id[d] == grid.group_count[d] - 1;
-            context.group_size = std::array::from_fn(|d| {
-                if is_last(d) {
-                    self.last_group[d]
-                } else {
-                    grid.group_size[d]
-                }
+            let mut id = [(row / height) as u32; 3];
+            (id[along], id[across]) = (x as u32, (row % height) as u32);
+            context.group_size = std::array::from_fn(|d| match id[d] == grid.group_count[d] - 1 {
+                true => self.last_group[d],
+                false => grid.group_size[d],
             });
-            if run > 1 && x + run == width && self.last_group[0] != grid.group_size[0] {
+            if run > 1 && x + run == width && self.last_group[along] != grid.group_size[along] {
                 run -= 1;
             }
             let descriptor = &self.descriptors[usize::from(context.group_size != grid.group_size)];
-            context.run = run as u32;
+            if descriptor.is_turned != whole.is_turned {
+                run = 1;
+            }
+            id.swap(0, descriptor.is_turned as usize);
+            (context.group_id, context.run) = (id, run as u32);
             // SAFETY: the context describes groups of the launch, and the submitter vouches for the
             // memory that they use.
             let outcome = unsafe {

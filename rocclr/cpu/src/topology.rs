@@ -1,7 +1,9 @@
 //! Which processors this process may use, what they have in common, and how a thread keeps to some.
 
 use rocclr_core::Domain;
+use std::collections::BTreeSet;
 use std::fs;
+use std::sync::OnceLock;
 
 /// The domains that tell neighbours apart, widest first.
 const NESTING: [Domain; 4] = [
@@ -21,22 +23,60 @@ pub fn processors() -> Vec<usize> {
 
 /// A number that the processors in one instance of `domain` have in common.
 pub fn instance(processor: usize, domain: Domain) -> Option<usize> {
-    let folder = format!("/sys/devices/system/cpu/cpu{processor}");
     let Domain::Cache(level) = domain else {
-        return fs::read_dir(folder).ok()?.find_map(|entry| {
+        return fs::read_dir(folder(processor)).ok()?.find_map(|entry| {
             let name = entry.ok()?.file_name();
             name.to_str()?.strip_prefix("node")?.parse().ok()
         });
     };
-    fs::read_dir(folder + "/cache").ok()?.find_map(|cache| {
-        let cache = cache.ok()?.path();
-        let read = |name| fs::read_to_string(cache.join(name)).ok();
-        if read("level")?.trim().parse() != Ok(level) || read("type")?.trim() == "Instruction" {
-            return None;
-        }
-        let sharers = read("shared_cpu_list")?;
-        sharers.split([',', '-', '\n']).next()?.parse().ok()
-    })
+    let sharers = about_cache(processor, level, "shared_cpu_list")?;
+    sharers.split([',', '-', '\n']).next()?.parse().ok()
+}
+
+/// The text of one of the files that describe a processor's data cache.
+fn about_cache(processor: usize, level: u8, name: &str) -> Option<String> {
+    fs::read_dir(folder(processor) + "/cache")
+        .ok()?
+        .find_map(|cache| {
+            let cache = cache.ok()?.path();
+            let read = |name| fs::read_to_string(cache.join(name)).ok();
+            if read("level")?.trim().parse() != Ok(level) || read("type")?.trim() == "Instruction" {
+                return None;
+            }
+            read(name)
+        })
+}
+
+fn folder(processor: usize) -> String {
+    format!("/sys/devices/system/cpu/cpu{processor}")
+}
+
+/// The bytes in the last-level caches of the processors that may be used. The C library would count
+/// the whole package's.
+pub fn last_level_caches() -> u64 {
+    static SIZE: OnceLock<u64> = OnceLock::new();
+    let at = |level| {
+        let mask = Mask::of(std::process::id() as libc::pid_t)?;
+        let instances = mask
+            .processors()
+            .map(|it| instance(it, Domain::Cache(level)));
+        let size = |processor| {
+            let kibibytes = about_cache(processor, level, "size")?;
+            Some(
+                kibibytes
+                    .trim_end_matches(['K', '\n'])
+                    .parse::<u64>()
+                    .ok()?
+                    << 10,
+            )
+        };
+        instances
+            .collect::<Option<BTreeSet<_>>>()?
+            .into_iter()
+            .map(size)
+            .sum::<Option<u64>>()
+    };
+    *SIZE.get_or_init(|| at(3).or_else(|| at(2)).unwrap_or(u64::MAX))
 }
 
 /// A set of processors.

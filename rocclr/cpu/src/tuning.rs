@@ -28,6 +28,9 @@ pub const CHUNK_DIVISOR: u64 = 8;
 /// submitting thread if the queue is idle.
 pub const TRANSFER_PIECE: usize = 64 << 10;
 
+/// The output of fewer work-items is taken to fit in the caches, without asking for their size.
+pub const FEW_ITEMS: u64 = 1 << 16;
+
 /// A fiber's stack beyond the kernel's known frames, for spills and recursion. Only what is used
 /// takes memory.
 pub const FIBER_STACK: usize = 256 << 10;

@@ -45,6 +45,8 @@ pub struct Descriptor {
     pub frame_size: u64,
     /// Further bytes of frame for each packet of a group.
     pub packet_frame_size: u64,
+    /// One if it runs groups along y, and takes their ids with x and y exchanged.
+    pub is_turned: u64,
 }
 
 /// One thread's view of a launch.
@@ -73,6 +75,8 @@ pub struct Context {
     pub whole_group: [u32; 3],
     pub last_group: [u32; 3],
     pub work_dim: u32,
+    /// The bytes of the last-level caches, shared out among the work-items of the launch.
+    pub cache_per_item: u32,
     pub group_id: [u32; 3],
     pub run: u32,
     pub local_id: [u32; 3],

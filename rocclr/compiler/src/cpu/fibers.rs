@@ -88,6 +88,7 @@ pub fn compile(
             lanes: 1,
             frame_size,
             packet_frame_size: 0,
+            is_turned: false,
         }
     };
     let compiled = items.iter().zip(kernels).map(finish).collect();

@@ -3,11 +3,13 @@
 //! Each kernel first becomes an optimised function for one work-item (`item`). That is then widened
 //! to run whole groups in SIMD lanes (`vector`), or else left to run on fibers (`fibers`).
 
+mod aliases;
 mod check;
 mod fibers;
 mod gep;
 mod item;
 mod link;
+mod pointers;
 mod polling;
 mod primitives;
 mod recent;
@@ -40,6 +42,7 @@ struct Compiled {
     lanes: u32,
     frame_size: u64,
     packet_frame_size: u64,
+    is_turned: bool,
 }
 
 /// Gives a shared object.
@@ -123,6 +126,7 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
             compiled.lanes.into(),
             compiled.frame_size,
             compiled.packet_frame_size,
+            compiled.is_turned.into(),
         ];
         let numbers = numbers.map(|number| Type::int(64).constant(number as i64));
         export(

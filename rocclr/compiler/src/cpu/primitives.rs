@@ -1,7 +1,7 @@
 //! The primitives that are still calls in the function for one work-item.
 
+use super::pointers::roots;
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
-use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
@@ -112,23 +112,6 @@ pub fn replace_calls(module: &Module, name: &str, mut make: impl FnMut(&Builder,
     }
 }
 
-/// Whether an address surely lies in memory that only the running thread can reach: the group's
-/// local memory or a frame.
-pub fn is_thread_owned(address: Value) -> bool {
-    let (mut pending, mut seen) = (vec![address], HashSet::new());
-    while let Some(value) = pending.pop() {
-        match value.opcode() {
-            _ if !seen.insert(value) => {}
-            Some(Opcode::LLVMGetElementPtr) => pending.push(value.operand(0)),
-            Some(Opcode::LLVMPHI) => pending.extend(value.operands()),
-            Some(Opcode::LLVMSelect) => pending.extend(&value.operands()[1..]),
-            _ if matches!(Primitive::of(value), Some(Local | Frame)) => {}
-            _ => return false,
-        }
-    }
-    true
-}
-
 /// Whether a wave operation waits for members that are elsewhere.
 pub fn awaits_members(instruction: Value) -> bool {
     instruction.callee_name().starts_with("__clr_sync_")
@@ -136,5 +119,12 @@ pub fn awaits_members(instruction: Value) -> bool {
 
 /// Older kernels count on a wave running in lock step from one volatile access to the next.
 pub fn needs_lock_step(instruction: Value) -> bool {
-    instruction.is_volatile() && !instruction.is_atomic()
+    let is_private = |address| {
+        roots(address)
+            .iter()
+            .all(|root| root.is(Opcode::LLVMAlloca))
+    };
+    instruction.is_volatile()
+        && !instruction.is_atomic()
+        && !instruction.address().is_some_and(is_private)
 }

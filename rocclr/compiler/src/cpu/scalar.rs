@@ -1,7 +1,8 @@
 //! Optimises the functions for one work-item, and makes them safe to run in any lane.
 
 use super::item::{FAIL, READ, WAIT};
-use super::primitives::{Primitive, is_thread_owned};
+use super::pointers::is_thread_owned;
+use super::primitives::Primitive;
 use crate::llvm::{Builder, Machine, Module, Opcode, Predicate, Slot, Type, Value};
 use crate::portable::specialise::{self, Traits};
 use crate::portable::{LOCAL_SECTION, Part, References};
@@ -69,6 +70,9 @@ pub fn optimise(part: &Part, items: &[Value], machine: &Machine) -> Result<bool>
         has_read_only_cache: false,
     };
     specialise::settle(part, machine, traits)?;
+    items
+        .iter()
+        .for_each(|&item| super::aliases::mark(module, item));
     machine.run(module, SIMPLIFY)?;
     // LLVM declines to inline a few kinds of function.
     Ok(whole

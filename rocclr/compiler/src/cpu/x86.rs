@@ -4,6 +4,8 @@ use crate::llvm::{Builder, Machine, Predicate, Type, Value};
 use anyhow::Result;
 use std::sync::LazyLock;
 
+pub const CACHE_LINE: i64 = 64;
+
 static HOST: LazyLock<(String, String)> = LazyLock::new(Machine::host_cpu);
 
 fn has(feature: &str) -> bool {
@@ -43,6 +45,10 @@ pub fn has_mask_registers() -> bool {
 pub fn tune(function: Value) {
     function.add_string_attribute("prefer-vector-width", "512");
     function.add_string_attribute("min-legal-vector-width", "512");
+}
+
+pub fn fence_stores(b: &Builder) {
+    b.intrinsic("llvm.x86.sse.sfence", &[], &[]);
 }
 
 /// Gives each lane the 32-bit value of the lane that it names, which is in range.

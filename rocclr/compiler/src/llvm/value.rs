@@ -237,6 +237,11 @@ impl Value {
         self.is_disjoint_or() || self.is(Opcode::LLVMAdd) && ffi!(LLVMGetNUW(self.0)) != 0
     }
 
+    /// The same for signed numbers.
+    pub fn is_sum_without_overflow(self) -> bool {
+        self.is_disjoint_or() || self.is(Opcode::LLVMAdd) && ffi!(LLVMGetNSW(self.0)) != 0
+    }
+
     /// Whether it is an `or` whose operands have no bit in common.
     pub fn is_disjoint_or(self) -> bool {
         self.is(Opcode::LLVMOr) && ffi!(LLVMGetIsDisjoint(self.0)) != 0
@@ -406,8 +411,13 @@ impl Value {
         self.with_node(kind, parts)
     }
 
-    /// Attaches a list of alias scopes, which are numbered within one domain.
-    pub fn with_scopes(self, kind: &str, numbers: impl IntoIterator<Item = usize>) -> Self {
+    /// Adds to a list of alias scopes. They are numbered within their domain.
+    pub fn with_scopes(
+        self,
+        kind: &str,
+        domain: &str,
+        numbers: impl IntoIterator<Item = usize>,
+    ) -> Self {
         let text = |text: &str| {
             ffi!(LLVMMDStringInContext2(
                 context(),
@@ -422,9 +432,19 @@ impl Value {
                 parts.len()
             ))
         };
-        let domain = node(&mut [text("arguments")]);
-        let scope = |number| node(&mut [text(&format!("argument {number}")), domain]);
-        self.with_node(kind, numbers.into_iter().map(scope).collect())
+        let scope = |number| {
+            node(&mut [
+                text(&format!("{domain} {number}")),
+                node(&mut [text(domain)]),
+            ])
+        };
+        let earlier = Value::present(ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))));
+        let earlier = earlier.into_iter().flat_map(Value::operands);
+        let earlier = earlier.map(|scope| ffi!(LLVMValueAsMetadata(scope.0)));
+        self.with_node(
+            kind,
+            earlier.chain(numbers.into_iter().map(scope)).collect(),
+        )
     }
 
     /// Says that a conditional branch nearly always goes to its first target.

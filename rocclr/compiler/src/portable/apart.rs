@@ -125,8 +125,8 @@ pub fn mark(roots: &[(Value, usize)], ends: u64, may_cache: bool) {
         };
         let others = roots.iter().map(|root| root.1).filter(|&it| it != place);
         access
-            .with_scopes("alias.scope", [place])
-            .with_scopes("noalias", others);
+            .with_scopes("alias.scope", "arguments", [place])
+            .with_scopes("noalias", "arguments", others);
         if may_cache && !is_written(place) {
             access.with_metadata("invariant.load", &[]);
         }

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod arguments;
+mod arrangements;
 mod buffers;
 mod callbacks;
 mod execution;

@@ -1,22 +1,25 @@
 //! The vector path: runs a work-group as packets of work-items, one to each SIMD lane.
 //!
 //! The steps, in order:
-//! 1. `width` and `packing` choose the width of a packet and how a group is cut into packets.
+//! 1. `axis`, `width` and `packing` choose the direction and the width of a packet, and how a group is cut up.
 //!    `polling` and `stragglers` rule out kernels whose lanes may have to wait for each other.
 //! 2. `bulk` and `private` put a work-item's own memory in a frame, interleaved by lane.
-//! 3. `flatten` turns short divergent branches into selects, and `addresses` moves pointer
-//!    arithmetic to where it is used.
+//! 3. `flatten` turns short divergent branches into selects, `fields` merges adjacent accesses, and
+//!    `addresses` moves pointer arithmetic to where it is used. `prefetch` adds hints.
 //! 4. `source` analyses what is left: how values vary across lanes (`shape`), in which order blocks
 //!    run when lanes part (`schedule`), and which values are live (`liveness`).
 //! 5. `emit` writes the function for whole groups, and `masks` tunes it for the instruction set.
 
 mod addresses;
+mod axis;
 mod bulk;
 mod emit;
+mod fields;
 mod flatten;
 mod liveness;
 mod masks;
 mod packing;
+mod prefetch;
 mod private;
 mod schedule;
 mod shape;
@@ -48,17 +51,23 @@ pub fn compile(
     module: &Module,
     item: Value,
     kernel: &KernelInfo,
-    group: Option<[u32; 3]>,
+    mut group: Option<[u32; 3]>,
     path: CpuPath,
     machine: &Machine,
 ) -> Result<Option<Compiled>> {
     let run = |passes: &str| machine.run(module, &format!("function({passes})"));
     run(&format!("{NORMALISE},lcssa"))?;
-    let survey = Source::analyse(module, item, x86::register_lanes());
+    let mut survey = Source::analyse(module, item, x86::register_lanes());
     let cfg = &survey.cfg;
     let fits = |instruction| fits_in_lanes(module, instruction, cfg.blocks[0]);
     if !item.instructions().into_iter().all(fits) || !polling::polls(cfg).is_empty() {
         return Ok(None);
+    }
+    let is_turned =
+        path == CpuPath::Vector && group.is_some_and(|group| axis::turn(&survey, item, group));
+    if is_turned {
+        group = group.map(|[x, y, z]| [y, x, z]);
+        survey = Source::analyse(module, item, x86::register_lanes());
     }
     let Some(packing) = Packing::choose(&survey, item, group, path) else {
         return Ok(None);
@@ -80,11 +89,18 @@ pub fn compile(
             run("simplifycfg")?;
         }
         run(&format!("{NORMALISE},lcssa"))?;
+        fields::merge(&Source::analyse(module, item, packing.width));
         addresses::sink(&Source::analyse(module, item, packing.width));
+
+        prefetch::insert(&Source::analyse(module, item, packing.width));
+
         run("dce")?;
     }
     end_every_path(item);
     run(&format!("{NORMALISE},lcssa"))?;
+    if packing.has_one_packet() {
+        drop_barriers(&Source::analyse(module, item, packing.width));
+    }
     for barrier in module.calls_to(Primitive::Barrier.name()) {
         barrier.next().split_block();
     }
@@ -96,9 +112,24 @@ pub fn compile(
     item.erase_function();
     module.verify()?;
     machine.run(module, POLISH)?;
+    if packing.width == 1 && path != CpuPath::Loops {
+        run("slp-vectorizer,instcombine<no-verify-fixpoint>")?;
+    }
     masks::widen(entry, packing.width);
     run("dce")?;
-    Ok(Some(compiled))
+    Ok(Some(Compiled {
+        is_turned,
+        ..compiled
+    }))
+}
+
+/// The only packet of a group has nobody to wait for where its lanes are together.
+fn drop_barriers(source: &Source) {
+    for barrier in source.module.calls_to(Primitive::Barrier.name()) {
+        if (source.cfg.place(barrier.block())).is_some_and(|block| !source.partial[block]) {
+            barrier.erase();
+        }
+    }
 }
 
 /// Rules out private memory of changing size, and scalars such as `long double` that have no vector form.

@@ -20,6 +20,13 @@ pub struct Packing {
     group: Option<[u32; 3]>,
 }
 
+pub fn needs_waves(item: Value) -> bool {
+    item.instructions().into_iter().any(|instruction| {
+        Primitive::of(instruction).is_some_and(Primitive::is_wave_operation)
+            || needs_lock_step(instruction)
+    })
+}
+
 impl Packing {
     /// `None` if the kernel cannot run on this path.
     pub fn choose(
@@ -28,10 +35,7 @@ impl Packing {
         group: Option<[u32; 3]>,
         path: CpuPath,
     ) -> Option<Self> {
-        let waves = item.instructions().into_iter().any(|instruction| {
-            Primitive::of(instruction).is_some_and(Primitive::is_wave_operation)
-                || needs_lock_step(instruction)
-        });
+        let waves = needs_waves(item);
         let packing = |width, linear| {
             Some(Self {
                 width,
@@ -74,6 +78,11 @@ impl Packing {
     /// The size of the group, if it is fixed.
     pub fn group(&self) -> Option<[u32; 3]> {
         self.group
+    }
+
+    pub fn has_one_packet(&self) -> bool {
+        self.group
+            .is_some_and(|[x, y, z]| x * y * z <= self.width && (self.linear || y * z == 1))
     }
 
     /// Whether the last packet of a row may have idle lanes.

@@ -8,6 +8,9 @@ use crate::cpu::primitives::Primitive;
 use crate::llvm::{Module, Opcode, Value};
 use std::collections::HashMap;
 
+/// A loop is taken to run this often.
+const TRIP_COUNT: u64 = 8;
+
 /// The function must be in normal form, with values leaving loops only through phis.
 pub struct Source<'a> {
     pub module: &'a Module,
@@ -108,6 +111,12 @@ impl<'a> Source<'a> {
             .get(&value)
             .copied()
             .unwrap_or_else(|| Shape::of_constant(value))
+    }
+
+    /// A guess at how often a block runs.
+    pub fn frequency(&self, block: usize) -> u64 {
+        let around = self.cfg.loops.iter().filter(|range| range.contains(&block));
+        TRIP_COUNT.pow(around.take(4).count() as u32)
     }
 
     /// Whether a block's last step is a barrier. The one block after it has no other predecessor.

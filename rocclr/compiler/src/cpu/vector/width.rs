@@ -14,15 +14,15 @@ const LARGE_KERNEL: u64 = 1500;
 /// Spills hardly matter in a loop that has this many instructions for each value that it carries.
 const LONG_BODY: u64 = 12;
 
+/// With more words than this live in a lane, even one register to a value means spills.
+const MANY_LIVE: u64 = 16;
+
 /// A gather costs about as much as this many other instructions.
 const GATHER_COST: usize = 8;
 
 /// This many independent instructions keep a core busy. The components of a work-item's own vectors
 /// count towards them.
 const CHAINS: u32 = 8;
-
-/// A loop is taken to run this often.
-const TRIP_COUNT: u64 = 8;
 
 /// Several registers to a value hide the latency of dependent instructions and share the scalar work
 /// among more lanes. They also mean more spills, and more idle lanes in loops that lanes leave
@@ -57,10 +57,13 @@ pub fn preferred(source: &Source) -> u32 {
         .filter_map(|instruction| instruction.address());
     let gathers = addresses.filter(|&address| source.shape(address) == Shape::Varying);
     let size = total(instructions.clone()) + (gathers.count() * GATHER_COST) as u64;
+    let live = most_live(source);
     let registers = match cfg.loops.iter().map(pressure).max().unwrap_or(0) {
         9.. => 1,
         _ if size > LARGE_KERNEL => 1,
         5.. => 2,
+        _ if live > MANY_LIVE => 1,
+        _ if live > MANY_LIVE / 2 => 2,
         _ if !ragged.is_empty() || size > LARGE_KERNEL / 2 => 2,
         _ => 4,
     };
@@ -80,6 +83,18 @@ fn words(source: &Source, value: Value) -> u64 {
         Shape::Varying if !value.ty().is_void() => source.module.size_of(value.ty()).div_ceil(4),
         _ => 0,
     }
+}
+
+/// The most words that a lane holds at the start of a block.
+fn most_live(source: &Source) -> u64 {
+    let live = |block| {
+        source
+            .liveness
+            .live_at(block)
+            .map(|value| words(source, value))
+            .sum()
+    };
+    (0..source.cfg.blocks.len()).map(live).max().unwrap_or(0)
 }
 
 /// Whether lanes leave a loop because of their data, and not just at the end of an index range.
@@ -109,19 +124,15 @@ fn is_ragged(source: &Source, range: &RangeInclusive<usize>) -> bool {
 fn streams_own_vectors(source: &Source) -> bool {
     let (mut moved, mut other_work) = (0u64, 0u64);
     for (place, block) in source.cfg.blocks.iter().enumerate() {
-        let depth = source
-            .cfg
-            .loops
-            .iter()
-            .filter(|range| range.contains(&place))
-            .count();
-        let weight = TRIP_COUNT.pow(depth.min(4) as u32);
+        let weight = source.frequency(place);
         for instruction in block.instructions() {
             if Primitive::of(instruction) == Some(Primitive::Barrier) {
                 return false;
             }
             let ty = instruction.accessed_type();
-            if source.shape(instruction) != Shape::Varying || ty.is_void() {
+            let moves_element = instruction.is(Opcode::LLVMExtractElement)
+                || instruction.is(Opcode::LLVMInsertElement);
+            if source.shape(instruction) != Shape::Varying || ty.is_void() || moves_element {
                 continue;
             }
             let size = source.module.size_of(ty).div_ceil(4);

@@ -7,13 +7,16 @@ use crate::cpu::item;
 use crate::cpu::primitives::Primitive;
 use crate::cpu::vector::flatten::is_harmless;
 use crate::cpu::vector::source::Source;
-use crate::llvm::{Opcode, Predicate, Type, Value};
+use crate::llvm::{Builder, Opcode, Predicate, Type, Value};
 use fixedbitset::FixedBitSet;
 use rocclr_format::cpu::Failure;
 use std::collections::HashMap;
 
 /// A packet's next region once all its lanes have returned.
-pub const FINISHED: i64 = -1;
+const FINISHED: i64 = -1;
+
+/// A set of barriers is one word, in which those with numbers this far apart share a bit.
+pub const SET_BITS: usize = 64;
 
 /// A value of up to this many instructions is computed again after a barrier, and not saved.
 const RECOMPUTE_LIMIT: usize = 12;
@@ -22,13 +25,19 @@ const RECOMPUTE_LIMIT: usize = 12;
 pub struct Barriers {
     /// The blocks that end at one.
     pub blocks: Vec<usize>,
-    /// The offset of the next region's number, which is followed by the lanes.
-    pub header: i64,
+    /// The offset of where the packet waits, which is followed by the lanes. That is twice the
+    /// barrier's number, plus the parity of the round in which it goes on.
+    header: i64,
+    /// Whether a packet may start with idle lanes.
+    tails: bool,
     /// The offset of each part of each value that is saved.
     saved: HashMap<Value, Vec<i64>>,
     pub end: u64,
-    /// A slot with the number of the barrier that the running packet has arrived at.
-    pub arrival: Value,
+    /// Slots: whether the running packet has stopped, the set of barriers that packets have stopped
+    /// at in this round, and the parity of the next round.
+    stopped: Value,
+    awaited: Value,
+    parity: Value,
 }
 
 /// The instructions that give a value from the packet's position alone, operands first; `None` if
@@ -57,7 +66,7 @@ fn recipe(source: &Source, value: Value) -> Option<Vec<Value>> {
 }
 
 impl Barriers {
-    pub fn lay_out(e: &Emitter, start: u64) -> Self {
+    pub fn lay_out(e: &Emitter, start: u64, tails: bool) -> Self {
         let source = e.source;
         let blocks: Vec<_> = (0..source.cfg.blocks.len())
             .filter(|&block| source.ends_at_barrier(block))
@@ -90,8 +99,63 @@ impl Barriers {
             header: header as i64,
             saved,
             end,
-            arrival: e.prologue.alloca(Type::int(32)),
+            tails,
+            stopped: e.prologue.alloca(Type::int(1)),
+            awaited: e.prologue.alloca(Type::int(64)),
+            parity: e.prologue.alloca(Type::int(32)),
         }
+    }
+
+    /// Starts a group.
+    pub fn begin(&self, b: &Builder) {
+        b.store(Type::int(64).zero(), self.awaited);
+        b.store(Type::int(32).zero(), self.parity);
+    }
+
+    /// Starts a round, and gives the set of barriers that packets wait at.
+    pub fn next_round(&self, b: &Builder) -> Value {
+        let (int, long) = (Type::int(32), Type::int(64));
+        let awaited = b.load(long, self.awaited);
+        b.store(long.zero(), self.awaited);
+        b.store(
+            b.sub(int.constant(1), b.load(int, self.parity)),
+            self.parity,
+        );
+        awaited
+    }
+
+    fn header(&self, e: &Emitter) -> Value {
+        e.b.at(e.position[&Primitive::Frame], self.header)
+    }
+
+    /// Whether the running packet came to a barrier in the round before.
+    pub fn waits_at(&self, e: &Emitter, number: usize) -> Value {
+        let (b, int) = (&e.b, Type::int(32));
+        let mark = b.sub(
+            int.constant(2 * number as i64 + 1),
+            b.load(int, self.parity),
+        );
+        b.icmp(Predicate::LLVMIntEQ, b.load(int, self.header(e)), mark)
+    }
+
+    /// Starts a region. The packet counts as finished unless it arrives at a barrier.
+    pub fn leave(&self, e: &Emitter) {
+        if !self.blocks.is_empty() {
+            e.b.store(Type::int(1).zero(), self.stopped);
+            e.b.store(Type::int(32).constant(FINISHED), self.header(e));
+        }
+    }
+
+    fn may_lack_lanes(&self, e: &Emitter, block: usize) -> bool {
+        self.tails || e.source.partial[block]
+    }
+
+    /// The lanes that wait at the barrier that ends `block`, unless all do.
+    pub fn lanes(&self, e: &Emitter, block: usize) -> Option<Value> {
+        self.may_lack_lanes(e, block).then(|| {
+            let bits = e.b.load(Type::int(32), e.b.at(self.header(e), 4));
+            e.b.bitcast(e.b.resize(bits, Type::int(e.width)), e.mask_type())
+        })
     }
 
     fn saved_type(part: Type) -> Type {
@@ -106,11 +170,7 @@ impl Barriers {
     pub fn arrive(&self, e: &mut Emitter, block: usize, region: &FixedBitSet) {
         let (source, int, frame) = (e.source, Type::int(32), e.position[&Primitive::Frame]);
         // The frame has room for one set of values only.
-        let is_first = e.b.icmp(
-            Predicate::LLVMIntEQ,
-            e.b.load(int, self.arrival),
-            int.constant(FINISHED),
-        );
+        let is_first = e.b.not(e.b.load(Type::int(1), self.stopped));
         e.usually(
             is_first,
             |_| Vec::new(),
@@ -130,11 +190,22 @@ impl Barriers {
             .iter()
             .position(|&barrier| barrier == block)
             .expect("every barrier is listed");
-        e.b.store(int.constant(number as i64), self.arrival);
-        e.b.store(
-            e.b.resize(e.bits(e.active()), int),
-            e.b.at(frame, self.header + 4),
+        let (b, long) = (&e.b, Type::int(64));
+        b.store(Type::int(1).constant(1), self.stopped);
+        b.store(
+            b.add(int.constant(2 * number as i64), b.load(int, self.parity)),
+            self.header(e),
         );
+        b.store(
+            b.or(
+                b.load(long, self.awaited),
+                long.constant(1 << (number % SET_BITS)),
+            ),
+            self.awaited,
+        );
+        if self.may_lack_lanes(e, block) {
+            b.store(b.resize(e.bits(e.active()), int), b.at(self.header(e), 4));
+        }
         for value in source.liveness.live_at(source.cfg.successors[block][0]) {
             let may_have_changed = source
                 .cfg

@@ -66,6 +66,10 @@ impl Emitter<'_> {
             }
         };
         match self.mask {
+            // These are short, and a loop's end would be mispredicted.
+            None if instruction.is_atomic() => {
+                (0..self.width).for_each(|lane| one_lane(long.constant(lane.into())));
+            }
             None => {
                 let lanes = b.open_loop("lane", long.constant(self.width.into()), 1);
                 one_lane(lanes.counter);

@@ -5,21 +5,21 @@
 //! frame holds which region is next, its lanes that have not returned, and its live values.
 
 use super::Emitter;
-use super::barriers::{Barriers, FINISHED};
+use super::barriers::{Barriers, SET_BITS};
 use super::control::Region;
 use super::runs::may_be_adjacent;
+use super::streams::Streams;
 use crate::cpu::Compiled;
 use crate::cpu::primitives::Primitive;
 use crate::cpu::vector::packing::Packing;
 use crate::cpu::vector::schedule::Flow;
 use crate::cpu::vector::source::Source;
+use crate::cpu::x86::CACHE_LINE;
 use crate::llvm::{Block, Builder, CountedLoop, Predicate, Slot, Type, Value};
 use fixedbitset::FixedBitSet;
 use rocclr_format::cpu::{Context, Granularity, SCRATCH_ALIGN};
 use std::collections::{BTreeSet, HashMap};
 use std::mem::offset_of;
-
-const CACHE_LINE: i64 = 64;
 
 /// Emitting blocks both with and without a mask may add a region's own size and a little, but no
 /// more than the limit, since compile time grows faster than the code.
@@ -38,10 +38,12 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
         Type::int(32),
     );
     Builder::at_end(first).jump(body);
+    let (b, sweeps_rows) = (Builder::at_end(body), only_streams(source));
     let mut e = Emitter {
+        streams: Streams::find(source, &b, context, sweeps_rows),
         source,
         width: source.width,
-        b: Builder::at_end(body),
+        b,
         prologue: Builder::before(first.terminator()),
         mask: None,
         position: HashMap::from([
@@ -67,7 +69,7 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
     let [x, y, z] = [0, 1, 2].map(|d| field(&e.b, offset_of!(Context, group_id), d));
     e.position
         .extend([(Primitive::GroupId(1), y), (Primitive::GroupId(2), z)]);
-    let barriers = Barriers::lay_out(&e, private_size);
+    let barriers = Barriers::lay_out(&e, private_size, packing.has_tails());
     let frame_size = barriers.end.next_multiple_of(if private_size > 0 {
         SCRATCH_ALIGN as u64
     } else {
@@ -85,26 +87,20 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
         tails: packing.has_tails(),
         first_group: x,
         group_count: field(&e.b, offset_of!(Context, run), 0),
-        sweeps_rows: only_streams(source),
+        sweeps_rows,
         frames,
         frame_step: packet_frame_size as i64,
         frame: e.prologue.alloca(Type::ptr()),
-        unfinished: e.prologue.alloca(Type::int(1)),
     };
 
     let groups = (!packets.sweeps_rows).then(|| packets.open_groups(&mut e));
-    packets.round(&mut e, |e, end| packets.start(e, end));
+    packets.barriers.begin(&e.b);
+    packets.each(&mut e, |e, end| packets.start(e, end));
     if !packets.barriers.blocks.is_empty() {
-        let [test, round, done] = ["", "round", ""].map(|name| e.b.new_block(name));
-        e.b.jump(test);
-        e.b.move_to(test);
-        e.b.branch(e.b.load(Type::int(1), packets.unfinished), round, done);
-        e.b.move_to(round);
-        packets.round(&mut e, |e, end| packets.resume(e, end));
-        e.b.jump(test);
-        e.b.move_to(done);
+        packets.rounds(&mut e);
     }
     groups.into_iter().for_each(|groups| e.b.close_loop(groups));
+    e.end_streams();
     e.b.ret(None);
     Compiled {
         entry,
@@ -112,6 +108,7 @@ pub fn groups(source: &Source, packing: &Packing, entry: Value, private_size: u6
         lanes: source.width,
         frame_size,
         packet_frame_size,
+        is_turned: false,
     }
 }
 
@@ -126,9 +123,8 @@ struct Packets<'a> {
     sweeps_rows: bool,
     frames: Value,
     frame_step: i64,
-    /// Slots for the running packet's frame, and for whether any packet has stopped at a barrier.
+    /// A slot with the running packet's frame.
     frame: Value,
-    unfinished: Value,
 }
 
 /// Whether a kernel just reads and writes along rows. Its groups then have nothing to keep in the
@@ -163,10 +159,8 @@ impl Packets<'_> {
     }
 
     /// Emits a loop over the packets. `body` emits one packet's turn, which ends at the block it is given.
-    fn round(&self, e: &mut Emitter, body: impl FnOnce(&mut Emitter, Block)) {
-        let (int, flag) = (Type::int(32), Type::int(1));
+    fn each(&self, e: &mut Emitter, body: impl FnOnce(&mut Emitter, Block)) {
         e.b.store(self.frames, self.frame);
-        e.b.store(flag.zero(), self.unfinished);
         let z = e.b.open_loop("z", self.extent[2], 1);
         let y = e.b.open_loop("y", self.extent[1], 1);
         let groups = self.sweeps_rows.then(|| self.open_groups(e));
@@ -178,19 +172,11 @@ impl Packets<'_> {
             (Primitive::LocalId(2), z.counter),
             (Primitive::Frame, frame),
         ]);
-        e.b.store(int.constant(FINISHED), self.barriers.arrival);
         let end = e.b.new_block("packet.end");
         body(e, end);
         let b = &e.b;
         b.move_to(end);
         if self.frame_step != 0 {
-            let arrival = b.load(int, self.barriers.arrival);
-            b.store(arrival, b.at(frame, self.barriers.header));
-            let stopped = b.icmp(Predicate::LLVMIntNE, arrival, int.constant(FINISHED));
-            b.store(
-                b.or(b.load(flag, self.unfinished), stopped),
-                self.unfinished,
-            );
             b.store(b.at(frame, self.frame_step), self.frame);
         }
         [Some(x), groups, Some(y), Some(z)]
@@ -211,34 +197,50 @@ impl Packets<'_> {
         self.region(e, 0, lanes, end);
     }
 
-    fn resume(&self, e: &mut Emitter, end: Block) {
-        let (int, header) = (
-            Type::int(32),
-            e.b.at(e.position[&Primitive::Frame], self.barriers.header),
-        );
-        let cases: Vec<_> = self
-            .barriers
-            .blocks
-            .iter()
-            .map(|_| e.b.new_block("resume"))
-            .collect();
-        e.b.switch(e.b.load(int, header), &cases, end);
-        for (&barrier, case) in self.barriers.blocks.iter().zip(cases) {
+    /// Each round has a loop over the packets for each barrier that one waits at. That is nearly
+    /// always one barrier.
+    fn rounds(&self, e: &mut Emitter) {
+        let barriers = &self.barriers;
+        let [round, next, choose, done] = ["round", "", "", ""].map(|name| e.b.new_block(name));
+        let (long, due) = (Type::int(64), e.prologue.alloca(Type::int(64)));
+        e.b.jump(round);
+        e.b.move_to(round);
+        let awaited = barriers.next_round(&e.b);
+        e.b.store(awaited, due);
+        e.b.branch(e.b.is_zero(awaited), done, choose);
+        e.b.move_to(next);
+        e.b.branch(e.b.is_zero(e.b.load(long, due)), round, choose);
+        e.b.move_to(choose);
+        let left = e.b.load(long, due);
+        e.b.store(e.b.and(left, e.b.sub(left, long.constant(1))), due);
+        let count = barriers.blocks.len();
+        let cases = Vec::from_iter((0..count.min(SET_BITS)).map(|_| e.b.new_block("resume")));
+        let first =
+            e.b.intrinsic("llvm.cttz", &[long], &[left, Type::int(1).constant(1)]);
+        e.b.switch(first, &cases[..cases.len() - 1], cases[cases.len() - 1]);
+        for (bit, case) in cases.into_iter().enumerate() {
             e.b.move_to(case);
-            let start = e.source.cfg.successors[barrier][0];
-            self.barriers.restore(e, start);
-            let lanes = || {
-                e.b.bitcast(
-                    e.b.resize(e.b.load(int, e.b.at(header, 4)), Type::int(e.width)),
-                    e.mask_type(),
-                )
-            };
-            let lanes = (self.tails || e.source.partial[barrier]).then(lanes);
-            self.region(e, start, lanes, end);
+            for number in (bit..count).step_by(SET_BITS) {
+                self.each(e, |e, end| self.resume(e, number, end));
+            }
+            e.b.jump(next);
         }
+        e.b.move_to(done);
+    }
+
+    fn resume(&self, e: &mut Emitter, number: usize, end: Block) {
+        let (barrier, waits) = (self.barriers.blocks[number], e.b.new_block("waits"));
+        e.b.branch(self.barriers.waits_at(e, number), waits, end)
+            .likely();
+        e.b.move_to(waits);
+        let start = e.source.cfg.successors[barrier][0];
+        self.barriers.restore(e, start);
+        let lanes = self.barriers.lanes(e, barrier);
+        self.region(e, start, lanes, end);
     }
 
     fn region(&self, e: &mut Emitter, start: usize, lanes: Option<Value>, end: Block) {
+        self.barriers.leave(e);
         let (mut blocks, mut pending) =
             (FixedBitSet::with_capacity(self.flow.outside()), vec![start]);
         while let Some(block) = pending.pop() {

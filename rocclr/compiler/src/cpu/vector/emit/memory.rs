@@ -1,13 +1,13 @@
-//! Loads, stores and atomics whose address or value differs between lanes.
+//! Loads and stores whose address or value differs between lanes.
 
 use super::Emitter;
 use super::each_lane::in_memory;
 use super::runs::may_be_adjacent;
+use super::transpose::{Joined, split};
 use super::values::{Parts, join};
-use crate::cpu::primitives::is_thread_owned;
+use crate::cpu::pointers::is_thread_owned;
 use crate::cpu::x86;
 use crate::llvm::{Opcode, Type, Value};
-use llvm_sys::LLVMAtomicRMWBinOp::*;
 use rocclr_format::cpu::SCRATCH_MARGIN;
 
 /// Lanes up to this many elements apart are read as one vector and picked out.
@@ -190,21 +190,14 @@ impl Emitter<'_> {
                     )
                     .with_argument_alignment(0, access.align),
             };
-            return Some(
-                (0..access.count)
-                    .map(|element| {
-                        b.shuffle(whole, (0..width).map(|lane| span.index(lane, element)))
-                    })
-                    .collect(),
-            );
+            return Some(split(b, whole, width, access.count, |lane, element| {
+                span.index(lane, element)
+            }));
         };
-        let picks = places
-            .iter()
-            .map(|place| place.map_or(0, |(lane, element)| element * width + lane));
-        let whole = b.shuffle(b.concatenate(stored.clone()), picks);
+        let whole = Joined::new(b, stored).pick(b, places.iter().copied());
         let dense = places.iter().all(Option::is_some);
         if dense && self.mask.is_none() {
-            b.store(whole, start).aligned(access.align);
+            self.store_whole(access.instruction, whole, start, access.align);
         } else if owned {
             b.store(b.select(mask(), whole, load()), start)
                 .aligned(access.align);
@@ -257,19 +250,15 @@ impl Emitter<'_> {
                         .map(|lane| b.load(ty, address(lane)).aligned(align))
                         .collect(),
                 );
-                return Some(
-                    (0..access.count)
-                        .map(|element| {
-                            b.shuffle(all, (0..width).map(|lane| lane * access.count + element))
-                        })
-                        .collect(),
-                );
+                return Some(split(b, all, width, access.count, |lane, element| {
+                    lane * access.count + element
+                }));
             };
-            let all = b.concatenate(stored.clone());
+            let all = Joined::new(b, stored);
             for lane in 0..width {
                 let own = match access.count {
-                    1 => b.extract(all, lane as u32),
-                    _ => b.shuffle(all, (0..access.count).map(|element| element * width + lane)),
+                    1 => b.extract(stored[0], lane as u32),
+                    _ => all.pick(b, (0..access.count).map(|element| Some((lane, element)))),
                 };
                 b.store(own, address(lane)).aligned(align);
             }
@@ -321,45 +310,5 @@ impl Emitter<'_> {
                 address,
             ],
         );
-    }
-
-    /// One atomic update for a packet whose lanes all have the same address.
-    pub(super) fn combined_atomic(&mut self, atomic: Value) -> Option<Parts> {
-        let (address, operand, ty) = (atomic.operand(0), atomic.operand(1), atomic.ty());
-        let top = 1i64 << (ty.bits().filter(|&bits| bits <= 64)? - 1);
-        let (reduction, neutral) = match atomic.atomic_operation() {
-            LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpSub => ("add", 0),
-            LLVMAtomicRMWBinOpOr => ("or", 0),
-            LLVMAtomicRMWBinOpXor => ("xor", 0),
-            LLVMAtomicRMWBinOpAnd => ("and", -1),
-            LLVMAtomicRMWBinOpMax => ("smax", top),
-            LLVMAtomicRMWBinOpMin => ("smin", !top),
-            LLVMAtomicRMWBinOpUMax => ("umax", 0),
-            LLVMAtomicRMWBinOpUMin => ("umin", -1),
-            _ => return None,
-        };
-        let is_uniform = |value| self.source.shape(value).is_uniform();
-        let hands_out = atomic.atomic_operation() == LLVMAtomicRMWBinOpAdd && is_uniform(operand);
-        if !is_uniform(address) || atomic.is_used() && !hands_out {
-            return None;
-        }
-        let (address, operands) = (self.base(address), self.vector(operand));
-        let (b, wide) = (&self.b, operands.ty());
-        let contributions = b.select(self.active(), operands, wide.constant(neutral));
-        let total = b.intrinsic(
-            &format!("llvm.vector.reduce.{reduction}"),
-            &[wide],
-            &[contributions],
-        );
-        let old = self.scalar_copy(atomic, &[address, total]);
-        // Each lane sees the additions of the active lanes before it.
-        let int = Type::int(32);
-        let lanes = b.splat(b.resize(self.bits(self.active()), int), self.width);
-        let earlier = b.and(
-            lanes,
-            int.constants((0..self.width).map(|lane| (1 << lane) - 1)),
-        );
-        let rank = b.resize(b.intrinsic("llvm.ctpop", &[earlier.ty()], &[earlier]), wide);
-        Some(vec![b.add(b.splat(old, self.width), b.mul(rank, operands))])
     }
 }

@@ -5,16 +5,21 @@
 //! and without a mask.
 
 mod arithmetic;
+mod atomics;
 mod barriers;
 mod control;
 mod each_lane;
 mod group;
+mod hints;
 mod memory;
 mod runs;
+mod streams;
+mod transpose;
 mod values;
 mod votes;
 
 pub use group::groups;
+pub use runs::may_be_adjacent;
 pub use values::leaves;
 
 use super::shape::Shape;
@@ -40,6 +45,7 @@ struct Emitter<'a> {
     slots: HashMap<Variable, Parts>,
     /// Arrays for passing lanes to and from scalar code.
     lane_arrays: Vec<Value>,
+    streams: Option<streams::Streams>,
     /// The instructions emitted so far, counted in the source.
     emitted: usize,
 }
@@ -73,7 +79,13 @@ impl Emitter<'_> {
         } else {
             let widened = match instruction.opcode() {
                 Some(Opcode::LLVMLoad | Opcode::LLVMStore) => self.access(instruction),
-                Some(Opcode::LLVMAtomicRMW) => self.combined_atomic(instruction),
+                Some(Opcode::LLVMAtomicRMW) => {
+                    self.prefetch_for(instruction);
+                    self.combined_atomic(instruction)
+                }
+                _ if instruction.callee_name() == super::prefetch::NAME => {
+                    Some(self.prefetch(instruction.operand(0), false))
+                }
                 _ => self.elementwise(instruction),
             };
             widened.unwrap_or_else(|| self.each_lane(instruction))
