@@ -17,9 +17,10 @@ use crate::{Driver, Errno, Result, SETTINGS, buffer, errno, memory, topology};
 macro_rules! next {
     ($name:literal, $type:ty) => {{
         static NEXT: OnceLock<$type> = OnceLock::new();
-        *NEXT.get_or_init(|| {
+        // `dlsym` waits for the loader, so a library's constructor must not wait for this in turn.
+        NEXT.get().copied().unwrap_or_else(|| {
             let address = libc::dlsym(libc::RTLD_NEXT, $name.as_ptr());
-            std::mem::transmute::<*mut c_void, $type>(address)
+            *NEXT.get_or_init(|| std::mem::transmute::<*mut c_void, $type>(address))
         })
     }};
 }
