@@ -58,6 +58,12 @@ impl Builder {
         copy
     }
 
+    /// Moves an instruction here.
+    pub fn take(&self, instruction: Value) {
+        ffi!(LLVMInstructionRemoveFromParent(instruction.0));
+        ffi!(LLVMInsertIntoBuilder(self.0, instruction.0));
+    }
+
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
         Value(ffi!(LLVMBuildBinOp(
             self.0, opcode, left.0, right.0, UNNAMED

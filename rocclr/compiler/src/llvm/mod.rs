@@ -84,6 +84,8 @@ pub fn set_options() {
         c"clr-compiler",
         // Unrolling is what turns a kernel's small private arrays into registers.
         c"-unroll-threshold-default=400",
+        // On a GPU it also folds what depends only on the round, as NVIDIA's compiler does.
+        c"-unroll-threshold-aggressive=1000",
         // A GPU hides the latency of loads with those of later rounds.
         c"-unroll-partial-threshold=250",
         c"-unroll-max-count=16",

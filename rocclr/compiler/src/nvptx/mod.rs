@@ -11,6 +11,7 @@ mod indices;
 mod local_memory;
 mod narrow_stores;
 mod null_pointers;
+mod speculation;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -81,6 +82,7 @@ pub fn lower(part: Part, machine: &Machine) -> Result<Vec<u8>> {
     gpu::long_double::narrow(module);
     support::check(module, &SUPPORT)?;
     convergence::restore(module, machine)?;
+    speculation::undo(module);
     atomics::lower(module)?;
     constants::place(module);
     constants::spell_narrow_reals(module);

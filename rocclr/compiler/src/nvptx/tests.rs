@@ -317,3 +317,29 @@ fn a_lone_half_keeps_its_initial_value() {
     let ir = variable.to_owned() + &kernel("store half 2.0, ptr addrspace(1) @h");
     check(&ir, &[".u16 h = 15360"], &[]);
 }
+
+#[test]
+fn a_root_or_quotient_is_computed_only_where_it_is_chosen() {
+    let is_guarded = |work: &str, choice: &str, name: &str| {
+        let body = format!(
+            "%x = load float, ptr addrspace(1) %p\n%wanted = fcmp ogt float %x, 2.0\n{work}\n\
+             %y = select i1 %wanted, {choice}\nstore float %y, ptr addrspace(1) %p"
+        );
+        let ptx = try_lower(&kernel(&body), Unit::Shared).unwrap();
+        let (before, _) = ptx.split_once(name).expect(&ptx);
+        before.contains(" bra ")
+    };
+    let root = "%r = call float @llvm.sqrt.f32(float %x)\n%w = fadd float %r, %r";
+    let quotient = "%w = fdiv float 3.0, %x";
+    for choice in ["float %w, float %x", "float %x, float %w"] {
+        assert!(is_guarded(root, choice, "sqrt.rn"));
+        assert!(is_guarded(quotient, choice, "div.rn"));
+    }
+    let both = format!("{quotient}\n%v = fmul float %w, %x");
+    assert!(!is_guarded(&both, "float %v, float %w", "div.rn"));
+    assert!(!is_guarded(
+        "%w = fmul float %x, %x",
+        "float %w, float %x",
+        "mul."
+    ));
+}
