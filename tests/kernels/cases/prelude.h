@@ -16,6 +16,8 @@
 #define OUT(word) out[(word) * ITEMS + GID]
 #define IN(index) in[(index) % INPUT_WORDS]
 
+static uint fields(global const uint *record) { return record[2] * 3 + record[0] ^ record[1]; }
+
 __attribute__((convergent)) ulong __clr_active_mask(void);
 __attribute__((convergent)) ulong __clr_ballot(ulong members, uint predicate);
 __attribute__((convergent)) uint __clr_shuffle(ulong members, uint value, uint lane);

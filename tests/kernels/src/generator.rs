@@ -160,7 +160,7 @@ impl Generator {
 
     fn value(&mut self, depth: u32) -> String {
         let inner = |generator: &mut Self| generator.value(depth + 1);
-        match self.random.u8(..if depth > 2 { 6 } else { 18 }) {
+        match self.random.u8(..if depth > 2 { 6 } else { 20 }) {
             0 => self.uniform(),
             1 | 2 => self.linear(),
             3 | 4 => format!("v{}", self.random.u8(..4)),
@@ -205,6 +205,17 @@ impl Generator {
                 self.pick(&["min", "rotate", "mul_hi", "add_sat"]),
                 inner(self),
                 inner(self)
+            ),
+            17 => format!(
+                "in[{}({} % 4096, {} % 4096)]",
+                self.pick(&["min", "max"]),
+                self.linear(),
+                self.uniform()
+            ),
+            18 => format!(
+                "fields(in + {} % 512 * {})",
+                inner(self),
+                self.pick(&[1, 3, 4, 7])
             ),
             _ => format!(
                 "(uint)((long)(int)({} + {}) >> {})",
@@ -277,7 +288,7 @@ impl Generator {
 
     fn assignment(&mut self, target: &str) -> String {
         let value = self.value(0);
-        match self.random.u8(..16) {
+        match self.random.u8(..17) {
             0 => format!("own[{} % 8] += {value};", self.value(2)),
             1 => format!("own[{} % 8] = {value};", self.uniform()),
             2 => format!("OUT(3) += {value};"),
@@ -300,6 +311,9 @@ impl Generator {
             11 => format!("wide += ({}){value};", self.pick(&["int", "uint"])),
             12 => format!("real = real * 0.5f + {value} % 1000;"),
             13 => format!("{target} += {};", self.uniform()),
+            14 => format!(
+                "out[14 * ITEMS + 2 * GID + 1] += {value}; out[14 * ITEMS + 2 * GID] = {target};"
+            ),
             _ => format!("{target} = {value};"),
         }
     }
