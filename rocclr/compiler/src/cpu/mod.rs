@@ -106,6 +106,13 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
         static_local_size,
     } = job;
     let (module, name) = (&part.module, part.name());
+    // Short of registers, LLVM would finish with one component before it starts on the next, and
+    // each instruction would then wait for the one before.
+    let computes = |it: &Value| it.is_binary() || it.callee().is_some_and(Value::is_intrinsic);
+    let is_long = |it: Value| it.ty().is_vector() && module.size_of(it.ty()) >= 32;
+    let keeps_order = (items.iter().flat_map(|item| item.instructions()))
+        .filter(computes)
+        .any(is_long);
     let widened = match (&part.unit, whole && path.has_packets()) {
         (Unit::Kernel { .. }, true) => {
             vector::compile(module, items[0], &part.kernels[0], group, path, machine)?
@@ -161,7 +168,10 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
     module.settle_lines();
     module.verify()?;
     dump::write(name, "ll", || module.text());
-    let library = link::shared_object(&machine.object(module)?)?;
+    let library = link::shared_object(&match keeps_order {
+        true => machine.object_in_order(module)?,
+        false => machine.object(module)?,
+    })?;
     dump::write(name, "so", || &library);
     Ok(library)
 }

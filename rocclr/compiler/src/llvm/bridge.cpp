@@ -14,6 +14,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Target/TargetMachine.h>
@@ -210,6 +211,15 @@ void clrSetModuleFlag(LLVMModuleRef module, Bytes name, uint32_t value) {
 
 bool clrHasFeature(const TargetMachine *machine, Bytes feature) {
   return machine->getMCSubtargetInfo()->checkFeatures(("+" + StringRef(feature)).str());
+}
+
+// LLVM has this only as an option for the whole process.
+void clrSetScheduling(bool isOn) {
+  if (cl::Option *option = cl::getRegisteredOptions().lookup("enable-misched")) {
+    option->reset();
+    if (!isOn)
+      option->addOccurrence(0, option->ArgStr, "false");
+  }
 }
 
 // The caller frees the result.

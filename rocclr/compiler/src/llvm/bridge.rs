@@ -66,6 +66,7 @@ unsafe extern "C" {
     pub fn clrSetType(instruction: LLVMValueRef, ty: LLVMTypeRef);
     pub fn clrSetModuleFlag(module: LLVMModuleRef, name: Bytes, value: u32);
     pub fn clrHasFeature(machine: LLVMTargetMachineRef, feature: Bytes) -> bool;
+    pub fn clrSetScheduling(is_on: bool);
     pub fn clrDemangle(name: Bytes) -> *mut c_char;
 }
 

@@ -108,6 +108,14 @@ impl Machine {
         self.emit(module, LLVMCodeGenFileType::LLVMObjectFile)
     }
 
+    /// Like [`Self::object`], with the instructions left in their order.
+    pub fn object_in_order(&self, module: &Module) -> Result<Vec<u8>> {
+        ffi!(bridge::clrSetScheduling(false));
+        let object = self.object(module);
+        ffi!(bridge::clrSetScheduling(true));
+        object
+    }
+
     pub fn assembly(&self, module: &Module) -> Result<Vec<u8>> {
         self.emit(module, LLVMCodeGenFileType::LLVMAssemblyFile)
     }

@@ -70,7 +70,13 @@ pub fn preferred(source: &Source) -> u32 {
     let vectors = instructions
         .into_iter()
         .filter(|&value| value.ty().is_vector() && words(source, value) > 0);
+    let vectors = Vec::from_iter(vectors);
+    // These fill several registers by themselves, and across lanes they would live on the stack.
+    if (vectors.iter()).any(|&value| words(source, value) >= u64::from(4 * x86::register_lanes())) {
+        return 1;
+    }
     let components = vectors
+        .into_iter()
         .map(|value| value.ty().length().next_power_of_two())
         .max();
     let enough = (CHAINS / components.unwrap_or(1)).max(1);
