@@ -6,7 +6,8 @@ use crate::stream::Stream;
 use crate::{process, thread};
 use parking_lot::{Mutex, RwLock};
 use rocclr::{Device, Priority};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use rustc_hash::FxHashSet;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub struct Context {
@@ -22,6 +23,8 @@ pub struct Context {
     null_stream: OnceLock<Arc<Stream>>,
     /// Every other stream that has a handle or unfinished work.
     streams: Mutex<Vec<Arc<Stream>>>,
+    /// How many have been destroyed since the last pruning.
+    destroyed: AtomicUsize,
     has_failed: AtomicBool,
     failure: Mutex<Option<Code>>,
 }
@@ -37,6 +40,7 @@ impl Context {
             blocking_commands: AtomicU64::new(0),
             null_stream: OnceLock::new(),
             streams: Mutex::default(),
+            destroyed: AtomicUsize::new(0),
             has_failed: AtomicBool::new(false),
             failure: Mutex::new(None),
         }
@@ -86,8 +90,17 @@ impl Context {
         null.chain(&self.streams()).all(|stream| stream.is_idle())
     }
 
+    /// Pruning visits every stream, so it waits until an eighth of them have been destroyed.
+    pub fn count_destroyed_stream(&self) {
+        let destroyed = self.destroyed.fetch_add(1, Ordering::Relaxed) + 1;
+        if destroyed >= self.streams.lock().len() / 8 {
+            self.prune_streams();
+        }
+    }
+
     /// Forgets the destroyed streams whose work has ended.
-    pub fn prune_streams(&self) {
+    fn prune_streams(&self) {
+        self.destroyed.store(0, Ordering::Relaxed);
         let destroyed = |stream: &&Arc<Stream>| stream.is_destroyed();
         let mut ended: Vec<_> = self
             .streams
@@ -98,8 +111,8 @@ impl Context {
             .collect();
         ended.retain(|stream| stream.is_idle());
         if !ended.is_empty() {
-            let has_ended =
-                |stream: &Arc<Stream>| ended.iter().any(|other| Arc::ptr_eq(other, stream));
+            let addresses = FxHashSet::from_iter(ended.iter().map(Arc::as_ptr));
+            let has_ended = |stream: &Arc<Stream>| addresses.contains(&Arc::as_ptr(stream));
             self.streams.lock().retain(|stream| !has_ended(stream));
         }
     }

@@ -58,7 +58,7 @@ impl Document {
                 "  node_{number}_{key} [shape=box, label=\"{key} {label}\"];"
             ));
             let edge = |to| format!("  node_{number}_{key} -> node_{number}_{to};");
-            lines.extend(node.dependents.iter().map(edge));
+            lines.extend(node.dependents.keys().map(edge));
         }
         lines.push("}".into());
         self.lines.append(&mut lines);

@@ -9,6 +9,7 @@
 mod allocation;
 mod capture;
 mod dot;
+mod edges;
 mod executable;
 mod kernel_node;
 mod launch;

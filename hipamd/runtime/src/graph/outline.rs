@@ -48,10 +48,10 @@ impl Outline {
     pub fn of(graph: &Graph) -> Result<Self> {
         let contents = graph.contents.lock();
         let (keys, nodes): (Vec<Key>, Vec<_>) = contents.nodes.iter().unzip();
-        let index = |key: &Key| keys.partition_point(|other| other < key);
+        let index = |key: Key| keys.partition_point(|&other| other < key);
         let mut edges = Vec::new();
         for (to, node) in nodes.iter().enumerate() {
-            edges.extend(node.dependencies.iter().map(|from| [index(from), to]));
+            edges.extend(node.dependencies.keys().map(|from| [index(from), to]));
         }
         let order = rocclr::Graph::sequence(nodes.len(), &edges)
             .map_err(|_| Code::InvalidValue.because("the graph has a cycle"))?;
@@ -66,7 +66,7 @@ impl Outline {
             let distances = &mut entries[start].distances;
             distances.extend(
                 node.dependencies
-                    .iter()
+                    .keys()
                     .map(|from| start - ends[index(from)]),
             );
             distances.sort_unstable();

@@ -1,6 +1,7 @@
 //! A graph as the application edits it: nodes, and the edges between them.
 
 use super::allocation::Blocks;
+use super::edges::{Edges, Serial};
 use super::executable::Executable;
 use super::kernel_node::Arguments;
 use super::live;
@@ -33,6 +34,7 @@ object!(Graph, b'G', "graph");
 pub struct Contents {
     pub nodes: BTreeMap<Key, Node>,
     next: Key,
+    next_edge: Serial,
     pub objects: References,
     pub blocks: Blocks,
     /// The newest instantiation.
@@ -44,8 +46,8 @@ pub struct Node {
     /// The node that it is a clone of.
     pub original: NodeId,
     pub task: Task,
-    pub dependencies: Keys,
-    pub dependents: Keys,
+    pub dependencies: Edges,
+    pub dependents: Edges,
     /// What `hipGraphKernelNodeGetParams` has pointed to.
     pub shown: Option<Box<Arguments>>,
 }
@@ -126,8 +128,8 @@ impl Graph {
             id: Handle::new(Arc::new(Place { graph, key }))?,
             original: NodeId::default(),
             task,
-            dependencies: Keys::new(),
-            dependents: Keys::new(),
+            dependencies: Edges::default(),
+            dependents: Edges::default(),
             shown: None,
         })
     }
@@ -178,6 +180,7 @@ impl Graph {
         *copy.contents.lock() = Contents {
             nodes,
             next: original.next,
+            next_edge: original.next_edge,
             objects: original.objects.clone(),
             blocks: original.blocks.clone(),
             instance: Weak::new(),
@@ -193,27 +196,34 @@ impl Contents {
         node.ok_or_else(|| Code::InvalidValue.because("the node has been destroyed"))
     }
 
-    pub fn ids<'a>(&'a self, keys: &'a [Key]) -> impl Iterator<Item = NodeId> + 'a {
-        keys.iter().map(|key| self.nodes[key].id)
+    pub fn ids(&self, edges: &Edges) -> impl Iterator<Item = NodeId> {
+        edges.keys().map(|key| self.nodes[&key].id)
     }
 
-    pub fn has_edge(&mut self, from: Key, to: Key) -> Result<bool> {
-        self.node(from)?;
-        Ok(self.node(to)?.dependencies.contains(&from))
+    /// Looks from the end that has fewer edges, since the other may have one to every node.
+    pub fn edge(&mut self, from: Key, to: Key) -> Result<Option<Serial>> {
+        let leaving = self.node(from)?.dependents.len();
+        let arriving = &self.node(to)?.dependencies;
+        Ok(match arriving.len() <= leaving {
+            true => arriving.find(from),
+            false => self.node(from)?.dependents.find(to),
+        })
     }
 
     pub fn link(&mut self, from: Key, to: Key) -> Result<()> {
-        self.node(from)?.dependents.push(to);
-        self.node(to)?.dependencies.push(from);
+        let serial = self.next_edge;
+        self.next_edge += 1;
+        self.node(from)?.dependents.push(serial, to);
+        self.node(to)?.dependencies.push(serial, from);
         Ok(())
     }
 
-    pub fn unlink(&mut self, from: Key, to: Key) {
+    pub fn unlink(&mut self, from: Key, to: Key, serial: Serial) {
         if let Some(node) = self.nodes.get_mut(&from) {
-            node.dependents.retain(|key| *key != to);
+            node.dependents.remove(serial);
         }
         if let Some(node) = self.nodes.get_mut(&to) {
-            node.dependencies.retain(|key| *key != from);
+            node.dependencies.remove(serial);
         }
     }
 
@@ -223,8 +233,8 @@ impl Contents {
         let mut pending: VecDeque<_> = start.iter().copied().collect();
         std::iter::from_fn(move || {
             let key = pending.pop_front()?;
-            let further = self.nodes[&key].dependencies.iter();
-            pending.extend(further.filter(|&&key| seen.insert(key)));
+            let further = self.nodes[&key].dependencies.keys();
+            pending.extend(further.filter(|&key| seen.insert(key)));
             Some(key)
         })
     }

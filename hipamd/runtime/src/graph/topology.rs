@@ -1,7 +1,8 @@
 //! Making, cloning and destroying graphs, and changing or listing their edges.
 
+use super::edges::Edges;
 use super::list::{Count, NodeList};
-use super::structure::{Contents, Graph, GraphId, Key, Keys, Node, NodeId};
+use super::structure::{Contents, Graph, GraphId, Key, Node, NodeId};
 use super::task::Task;
 use super::{capture, live};
 use crate::boundary::{Handle, Out};
@@ -61,11 +62,11 @@ fn destroy_node(id: NodeId) -> Result<()> {
     }
     contents.blocks.check_may_unlink()?;
     let node = contents.nodes.remove(&key).ok_or(Code::InvalidValue)?;
-    for &from in &node.dependencies {
-        contents.unlink(from, key);
+    for (serial, from) in node.dependencies.entries() {
+        contents.unlink(from, key, serial);
     }
-    for &to in &node.dependents {
-        contents.unlink(key, to);
+    for (serial, to) in node.dependents.entries() {
+        contents.unlink(key, to, serial);
     }
     // A child graph may hold the last reference to a user object.
     drop(contents);
@@ -85,7 +86,7 @@ fn change_edges(graph: &Graph, ends: [NodeList; 2], count: usize, change: Change
     let mut contents = graph.contents.lock();
     let mut seen = FxHashSet::default();
     for &(from, to) in &edges {
-        let fault = match (change, contents.has_edge(from, to)?) {
+        let fault = match (change, contents.edge(from, to)?.is_some()) {
             _ if from == to => "a node cannot depend on itself",
             _ if !seen.insert((from, to)) => "an edge is listed twice",
             (Change::Add, true) => "the edge exists already",
@@ -99,7 +100,8 @@ fn change_edges(graph: &Graph, ends: [NodeList; 2], count: usize, change: Change
             Change::Add => contents.link(from, to)?,
             Change::Remove => {
                 contents.blocks.check_may_unlink()?;
-                contents.unlink(from, to);
+                let serial = contents.edge(from, to)?.ok_or(Code::InvalidValue)?;
+                contents.unlink(from, to, serial);
             }
         }
     }
@@ -118,7 +120,7 @@ fn list_edges(contents: &Contents, from: NodeList, to: NodeList, count: Count) -
         return Err(Code::InvalidValue.because("only one of the arrays is null"));
     }
     let nodes = || contents.nodes.values();
-    let sources = nodes().flat_map(|node| node.dependents.iter().map(|_| node.id));
+    let sources = nodes().flat_map(|node| node.dependents.keys().map(|_| node.id));
     let targets = nodes().flat_map(|node| contents.ids(&node.dependents));
     count.exchange(|room| {
         from.write(room, sources);
@@ -130,10 +132,10 @@ fn list_neighbours(
     id: NodeId,
     list: NodeList,
     count: Count,
-    side: fn(&Node) -> &Keys,
+    side: fn(&Node) -> &Edges,
 ) -> Result<()> {
     let (graph, key) = id.place()?;
     let mut contents = graph.contents.lock();
-    let keys = side(contents.node(key)?).clone();
-    count.exchange(|room| list.write(room, contents.ids(&keys)))
+    let edges = side(contents.node(key)?).clone();
+    count.exchange(|room| list.write(room, contents.ids(&edges)))
 }

@@ -290,7 +290,7 @@ impl Stream {
     pub fn destroy(&self) {
         graph::abandon(self);
         self.destroyed.store(true, Release);
-        self.context.prune_streams();
+        self.context.count_destroyed_stream();
     }
 
     pub fn is_destroyed(&self) -> bool {
