@@ -5,6 +5,7 @@ use crate::{Error, Result, process};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 /// How long a thread without work stays. Starting one costs tens of microseconds.
@@ -12,17 +13,18 @@ const LINGER: Duration = Duration::from_secs(5);
 
 struct Jobs {
     waiting: VecDeque<Box<dyn FnOnce() + Send>>,
-    /// Threads that are starting or looking for a job.
-    free: usize,
     has_kept_one: bool,
 }
 
 static JOBS: Mutex<Jobs> = Mutex::new(Jobs {
     waiting: VecDeque::new(),
-    free: 0,
     has_kept_one: false,
 });
 static ARRIVED: Condvar = Condvar::new();
+
+/// Threads that are on their way to take a job. One counts itself before it waits for the lock, or
+/// else a crowd at the lock would call for more threads. The count falls only under the lock.
+static LOOKING: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs `job` on a thread that has nothing else to do.
 pub fn spawn(job: impl FnOnce() + Send + 'static) {
@@ -44,36 +46,44 @@ pub(crate) fn keep_one() -> Result<()> {
 
 /// Sees to it that some thread will take the first waiting job.
 fn staff(jobs: &mut Jobs) {
-    if jobs.free > 0 {
-        ARRIVED.notify_one();
+    if LOOKING.load(SeqCst) > 0 {
+        return;
+    }
+    if ARRIVED.notify_one() {
+        LOOKING.fetch_add(1, SeqCst);
     } else if let Err(error) = hire(jobs, false) {
         eprintln!("clr-rs: callbacks are delayed: cannot start a thread: {error}");
     }
 }
 
-fn hire(jobs: &mut Jobs, stays: bool) -> std::io::Result<()> {
+fn hire(_locked: &mut Jobs, stays: bool) -> std::io::Result<()> {
     // The application's callbacks expect the stack of an ordinary thread.
     process::spawn("clr-service".into(), 8 << 20, move || serve(stays))?;
-    jobs.free += 1;
+    LOOKING.fetch_add(1, SeqCst);
     Ok(())
 }
 
 fn serve(stays: bool) {
     let mut jobs = JOBS.lock();
     loop {
+        LOOKING.fetch_sub(1, SeqCst);
         if let Some(job) = jobs.waiting.pop_front() {
-            jobs.free -= 1;
             if !jobs.waiting.is_empty() {
                 staff(&mut jobs);
             }
-            // The panic hook has already printed the message.
-            MutexGuard::unlocked(&mut jobs, || drop(catch_unwind(AssertUnwindSafe(job))));
-            jobs.free += 1;
+            MutexGuard::unlocked(&mut jobs, || {
+                // The panic hook has already printed the message.
+                drop(catch_unwind(AssertUnwindSafe(job)));
+                LOOKING.fetch_add(1, SeqCst);
+            });
         } else if stays {
             ARRIVED.wait(&mut jobs);
-        } else if ARRIVED.wait_for(&mut jobs, LINGER).timed_out() && jobs.waiting.is_empty() {
-            jobs.free -= 1;
-            return;
+        } else if ARRIVED.wait_for(&mut jobs, LINGER).timed_out() {
+            if jobs.waiting.is_empty() {
+                return;
+            }
+            // Nobody has woken it, so nobody has counted it.
+            LOOKING.fetch_add(1, SeqCst);
         }
     }
 }
