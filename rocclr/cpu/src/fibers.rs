@@ -156,15 +156,25 @@ pub unsafe fn run_groups(
         local,
         ..
     } = unsafe { *context };
+    let items = width * height * depth;
     let local_ids = move || {
-        (0..depth)
-            .flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+        // With `flat_map`, the optimised code compares unset fields, which valgrind reports.
+        let mut next = [0; 3];
+        (0..items).map(move |_| {
+            let [x, y, z] = next;
+            next = match (x + 1 < width, y + 1 < height) {
+                (true, _) => [x + 1, y, z],
+                (_, true) => [0, y + 1, z],
+                _ => [0, 0, z + 1],
+            };
+            [x, y, z]
+        })
     };
     let entry = descriptor.entry;
     // SAFETY: the caller vouches for the context.
     let run_item = move || unsafe { entry(context, args, local, std::ptr::null_mut()) };
     let meets = descriptor.granularity != Granularity::LoneItem;
-    let count = if meets { local_ids().count() } else { 1 };
+    let count = if meets { items as usize } else { 1 };
     let size = FIBER_STACK + EXTRA_STACK.load(Ordering::Relaxed) + descriptor.frame_size as usize;
     stacks.reserve(count, size)?;
     let (start, end) = (stacks.get(0).limit(), stacks.get(count - 1).base());

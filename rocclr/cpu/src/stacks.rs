@@ -4,6 +4,7 @@
 //! 65,000. So newer kernels' lightweight guards come first, then a limited number of the old kind,
 //! and beyond those a gap that is inspected afterwards.
 
+use corosensei::stack::valgrind::ValgrindStackRegistration;
 use corosensei::stack::{Stack, StackPointer};
 use rocclr_core::{Error, Result};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,6 +26,8 @@ pub struct Stacks {
     /// The stacks from this one on have a gap and no guard.
     unguarded: usize,
     protections: usize,
+    /// Without these, valgrind takes a switch to the next stack for a huge frame.
+    registrations: Vec<ValgrindStackRegistration>,
 }
 
 /// One of [`Stacks`], which must outlive it.
@@ -65,6 +68,8 @@ impl Stacks {
         // SAFETY: the advice changes no contents. A huge page would make every stack resident.
         unsafe { libc::madvise(start, count * size, libc::MADV_NOHUGEPAGE) };
         (self.start, self.size, self.count) = (start as usize, size, count);
+        let register = |index| ValgrindStackRegistration::new(self.get(index).limit as _, size - 1);
+        self.registrations = (0..count).map(register).collect();
         while self.unguarded < count && self.guard(self.get(self.unguarded).limit) {
             self.unguarded += 1;
         }

@@ -5,6 +5,7 @@
 pub mod amdgpu;
 pub mod check;
 pub mod cpu;
+pub mod extensions;
 pub mod facts;
 pub mod kernel;
 pub mod layout;

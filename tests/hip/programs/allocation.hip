@@ -98,6 +98,12 @@ CASE(registered_memory) {
     munmap(pages + 4096, 4096);
     for (size_t bad : {size_t(0), size_t(4097), SIZE_MAX}) GIVES(hipErrorInvalidValue, hipHostRegister(pages, bad, 0));
     GIVES(hipErrorInvalidValue, hipHostRegister(pages, 4096, 0x10));
+    // A hole far into the range.
+    pages = (char*)mmap(nullptr, 40 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    munmap(pages + (39 << 20), 4096);
+    GIVES(hipErrorInvalidValue, hipHostRegister(pages, 40 << 20, 0));
+    OK(hipHostRegister(pages + 1, (39 << 20) - 1, 0));
+    OK(hipHostUnregister(pages + 1));
 }
 
 CASE(pointer_attributes) {

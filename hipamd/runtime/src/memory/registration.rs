@@ -27,8 +27,15 @@ pub fn check_mapped(pointer: Pointer, size: usize) -> Result<()> {
         size.saturating_add(lead),
     );
     let plausible = size > 0 && length <= isize::MAX as usize;
-    // SAFETY: with this flag the call only checks the range.
-    match plausible && unsafe { libc::msync(start.cast(), length, libc::MS_ASYNC) } == 0 {
+    // `msync` would do in one call, but valgrind takes that for a read of the whole pages.
+    let mut states = [0; 4096];
+    let step = states.len() * PAGE;
+    let is_mapped = |offset: usize| {
+        let (part, length) = (start.wrapping_add(offset), step.min(length - offset));
+        // SAFETY: the call only writes a byte for each page.
+        unsafe { libc::mincore(part.cast(), length, states.as_mut_ptr()) == 0 }
+    };
+    match plausible && (0..length).step_by(step).all(is_mapped) {
         true => Ok(()),
         false => Err(Code::InvalidValue.because(format_args!(
             "the process has no {size} bytes at {pointer:?}"

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
+use rocclr_format::extensions;
 use std::ptr::null_mut;
 
 pub struct Machine(LLVMTargetMachineRef);
@@ -49,11 +50,13 @@ impl Machine {
         ))))
     }
 
-    /// The name and the features of the CPU that this process runs on.
+    /// The name and the features of the CPU, as far as the application can use them.
     pub fn host_cpu() -> (String, String) {
+        let features = bridge::take_string(ffi!(LLVMGetHostCPUFeatures()));
+        let absent = std::env::var(extensions::VARIABLE).unwrap_or_default();
         (
             bridge::take_string(ffi!(LLVMGetHostCPUName())),
-            bridge::take_string(ffi!(LLVMGetHostCPUFeatures())),
+            extensions::without(&features, &absent),
         )
     }
 

@@ -2,6 +2,7 @@
 
 use super::limits::{self, Deadline};
 use parking_lot::Mutex;
+use rocclr_format::extensions;
 use rocclr_format::protocol::{self, Request, Response};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, Write};
@@ -81,6 +82,7 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(stderr.try_clone()?)
             .env_remove("LD_PRELOAD")
+            .env(extensions::VARIABLE, extensions::absent())
             // Clang's driver would search these, unknown to the cache.
             .env_remove("CPATH")
             .env_remove("CPLUS_INCLUDE_PATH")
