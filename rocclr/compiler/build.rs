@@ -33,7 +33,11 @@ fn main() {
     let lld = setting("CLR_LLD", format!("{}/ld.lld", ask("--bindir")));
     let lld_prefix = lld.strip_suffix("/bin/ld.lld").unwrap_or("/usr");
 
-    let sources = ["src/llvm/bridge.cpp", "src/llvm/linker.cpp"];
+    let sources = [
+        "src/llvm/bridge.cpp",
+        "src/llvm/linker.cpp",
+        "src/llvm/partial.cpp",
+    ];
     for source in sources {
         println!("cargo::rerun-if-changed={source}");
     }

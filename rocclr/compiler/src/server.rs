@@ -171,7 +171,8 @@ fn answer(request: Request) -> Result<Output> {
             target,
         } => {
             let machine = machine(&target)?;
-            let part = portable::extract(portable::open(&bitcode)?, &unit, &target, &machine)?;
+            let module = portable::open_for(&bitcode, &unit)?;
+            let part = portable::extract(module, &unit, &target, &machine)?;
             let code = match target {
                 Target::Cpu { path, .. } => cpu::lower(part, &machine, path),
                 Target::Nvptx { .. } => nvptx::lower(part, &machine),

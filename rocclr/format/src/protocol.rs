@@ -2,7 +2,7 @@
 
 use crate::kernel::ProgramInfo;
 use crate::target::{Target, Unit};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -39,10 +39,16 @@ pub enum Request<'a> {
     Describe(Cow<'a, [u8]>),
     /// Portable bitcode to code for a device.
     Lower {
+        #[serde(serialize_with = "serde_bytes::serialize", deserialize_with = "owned")]
         bitcode: Cow<'a, [u8]>,
         unit: Unit,
         target: Target,
     },
+}
+
+/// Reads bytes in one piece.
+fn owned<'de, 'a, D: Deserializer<'de>>(from: D) -> Result<Cow<'a, [u8]>, D::Error> {
+    serde_bytes::deserialize(from).map(Cow::Owned)
 }
 
 /// OpenCL C with everything that affects its meaning.

@@ -1,4 +1,4 @@
-//! The functions of `bridge.cpp`.
+//! The functions of the C++ files beside this one.
 
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
@@ -53,6 +53,12 @@ unsafe extern "C" {
         state: *mut c_void,
     ) -> *mut c_char;
     pub fn clrCompile(context: LLVMContextRef, job: &Job) -> Outcome;
+    pub fn clrReadPart(
+        context: LLVMContextRef,
+        bitcode: *const u8,
+        size: usize,
+        root: *const c_char,
+    ) -> LLVMModuleRef;
     pub fn clrParseText(
         context: LLVMContextRef,
         text: Bytes,

@@ -43,6 +43,19 @@ impl Module {
         Ok(Self(module))
     }
 
+    /// Leaves out the functions that neither `root` nor a variable leads to, without reading them.
+    pub fn part_of_bitcode(bitcode: &[u8], root: &str) -> Option<Self> {
+        let (start, root) = (bitcode.as_ptr(), c_string(root));
+        let module = ffi!(bridge::clrReadPart(
+            context(),
+            start,
+            bitcode.len(),
+            root.as_ptr()
+        ));
+        let module = (!module.is_null()).then(|| Self(module));
+        check(false).ok().and(module)
+    }
+
     pub fn from_text(text: &[u8]) -> Result<Self> {
         // Clang turns this on, and the parser cannot do without names.
         ffi!(LLVMContextSetDiscardValueNames(context(), 0));

@@ -84,6 +84,13 @@ pub fn needs_log(global: Value) -> bool {
     }
 }
 
+/// Whether the module declares a builtin that takes a block.
+pub fn may_be_in(module: &Module) -> bool {
+    TAKERS
+        .iter()
+        .any(|(name, _)| module.function(name).is_some())
+}
+
 /// Adds the kernels of blocks to the end of the module, in the order of their numbers.
 pub fn make_launchable(module: &Module) -> Result<()> {
     let (uses, functions) = (uses(module)?, module.definitions());

@@ -58,7 +58,22 @@ impl Part {
 }
 
 pub fn open(bitcode: &[u8]) -> Result<Module> {
-    let module = Module::from_bitcode(bitcode)?;
+    portable(Module::from_bitcode(bitcode)?)
+}
+
+/// Opens at least what [`extract`] needs for `unit`. Reading all of a program for each of its
+/// kernels would take time that grows with the square of their number.
+pub fn open_for(bitcode: &[u8], unit: &Unit) -> Result<Module> {
+    let part = match unit {
+        Unit::Kernel { name, .. } => Module::part_of_bitcode(bitcode, name),
+        Unit::Shared => None,
+    };
+    // Blocks are numbered through the whole program.
+    let part = part.filter(|part| !blocks::may_be_in(part));
+    part.map_or_else(|| open(bitcode), portable)
+}
+
+fn portable(module: Module) -> Result<Module> {
     let triple = module.triple();
     ensure!(
         triple.starts_with("spir64") || triple.starts_with("spirv64"),
