@@ -33,6 +33,13 @@ use workspace::{Workspace, variable};
 /// Where the suites of one run share the executables that hipcc has built.
 const TEST_PROGRAMS: &str = "test-programs";
 
+/// The tests of both C interfaces, without those of the tools and those that fault on purpose, set
+/// limits, measure, or need rounding modes or 80-bit numbers, which valgrind lacks.
+const VALGRIND_TESTS: &str = "--test api --test spirv --test hip -- --skip a_failed_kernel \
+    --skip amd_code:: --skip build_systems:: --skip endurance:: --skip hipcc:: --skip layouts:: \
+    --skip process:: --skip toolchain:: --skip opengl --skip half_and_bfloat16 \
+    --skip round_in_each_direction";
+
 fn main() -> ExitCode {
     let options = match Options::parse(std::env::args_os().skip(1)) {
         Ok(options) => options,
@@ -85,7 +92,11 @@ fn perform(workspace: &Workspace, options: &Options) -> Result<()> {
             let selection = package_tests::prepare(workspace, options)?;
             tree::clear(&workspace.scratch(TEST_PROGRAMS))?;
             let selection: Vec<_> = selection.iter().map(String::as_str).collect();
-            test(workspace, &selection, &options.rest, None)
+            test(workspace, &selection, &options.rest, None, &[])
+        }
+        Task::Test if options.valgrind => {
+            set_up_and_build(Purpose::Test)?;
+            test_under_valgrind(workspace, options)
         }
         Task::Test => {
             set_up_and_build(Purpose::Test)?;
@@ -158,23 +169,15 @@ fn test_everywhere(workspace: &Workspace, options: &Options) -> Result<()> {
         ensure!(options.emulator.is_none(), emulator::REMEDY);
         eprintln!("skipping hsa: {}", emulator::REMEDY);
     }
-    tree::clear(&workspace.scratch(TEST_PROGRAMS))?;
-    std::fs::create_dir_all(workspace.scratch(TEST_PROGRAMS))?;
-    let names_crate = |argument: &OsString| {
-        let argument = argument.to_string_lossy();
-        argument.starts_with("-p") || argument.starts_with("--package")
-    };
-    let selection: &[_] = match options.rest.iter().any(names_crate) {
-        true => &[],
-        false => &["--workspace"],
-    };
+    renew_test_programs(workspace)?;
+    let selection = crates(&options.rest);
     let emulated = options.emulator.map(|gpus| Suite {
         gpus,
         ..Default::default()
     });
     let mut outcome = Ok(());
     if emulated.is_none() || !options.rest.is_empty() {
-        outcome = test(workspace, selection, &options.rest, emulated.as_ref());
+        outcome = test(workspace, selection, &options.rest, emulated.as_ref(), &[]);
     }
     if has_emulator && options.rest.is_empty() {
         let is_wanted = |suite: &Suite| options.emulator.is_none_or(|gpus| gpus == suite.gpus);
@@ -185,10 +188,39 @@ fn test_everywhere(workspace: &Workspace, options: &Options) -> Result<()> {
                 suite.arguments.join(" ")
             );
             let arguments: Vec<_> = suite.arguments.iter().map(OsString::from).collect();
-            outcome = outcome.and(test(workspace, selection, &arguments, Some(&suite)));
+            outcome = outcome.and(test(workspace, selection, &arguments, Some(&suite), &[]));
         }
     }
     outcome
+}
+
+fn test_under_valgrind(workspace: &Workspace, options: &Options) -> Result<()> {
+    let valgrind = [("valgrind".into(), "valgrind".into())];
+    host::provide(&valgrind.into(), options.may_install)?;
+    renew_test_programs(workspace)?;
+    let arguments = match options.rest.is_empty() {
+        true => Vec::from_iter(VALGRIND_TESTS.split(' ').map(OsString::from)),
+        false => options.rest.clone(),
+    };
+    let variables = [("CLR_TEST_VALGRIND", "1"), ("CLR_DEVICES", "cpu")];
+    test(workspace, crates(&arguments), &arguments, None, &variables)
+}
+
+fn renew_test_programs(workspace: &Workspace) -> Result<()> {
+    tree::clear(&workspace.scratch(TEST_PROGRAMS))?;
+    Ok(std::fs::create_dir_all(workspace.scratch(TEST_PROGRAMS))?)
+}
+
+/// What selects all crates, unless the arguments for cargo name one.
+fn crates(arguments: &[OsString]) -> &'static [&'static str] {
+    let names_crate = |argument: &OsString| {
+        let argument = argument.to_string_lossy();
+        argument.starts_with("-p") || argument.starts_with("--package")
+    };
+    match arguments.iter().any(names_crate) {
+        true => &[],
+        false => &["--workspace"],
+    }
 }
 
 fn test(
@@ -196,9 +228,10 @@ fn test(
     selection: &[&str],
     rest: &[OsString],
     emulated: Option<&Suite>,
+    variables: &[(&str, &str)],
 ) -> Result<()> {
     let mut arguments = vec![OsString::from("--no-fail-fast")];
-    let mut variables = Vec::new();
+    let mut variables = variables.to_vec();
     if let Some(suite) = emulated {
         // As a runner, the wrapper applies to the tests and not to the compiler.
         let runner = emulator::wrapper(workspace, suite.gpus)?;

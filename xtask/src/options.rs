@@ -35,6 +35,7 @@ Options:
   --packaged          Build as for packages: reproducibly, with line tables (build, run, install)
   --packages          Make the packages and test those instead (test)
   --debs              Only make debs quickly and use them in a clean Debian root (test)
+  --valgrind          Run the tests of the C interfaces under valgrind, on the CPU (test)
   --format LIST       Any of deb,rpm,tar,nix. Default: all that can be made here (dist,
                       test --packages)
   --quick             Package what `build` makes, and compress it less (dist, test --packages)
@@ -68,6 +69,7 @@ pub struct Options {
     pub packaged: bool,
     pub packages: bool,
     pub debs: bool,
+    pub valgrind: bool,
     /// Empty unless some were named.
     pub formats: BTreeSet<Format>,
     pub quick: bool,
@@ -108,6 +110,7 @@ impl Options {
             packaged: false,
             packages: false,
             debs: false,
+            valgrind: false,
             formats: BTreeSet::new(),
             quick: false,
             key: None,
@@ -139,6 +142,7 @@ impl Options {
                 (Build | Run | Install, Long("packaged")) => options.packaged = true,
                 (Test, Long("packages")) => options.packages = true,
                 (Test, Long("debs")) => options.debs = true,
+                (Test, Long("valgrind")) => options.valgrind = true,
                 (Test | Dist, Long("format")) => {
                     for name in parser.value()?.string()?.split(',') {
                         options.formats.insert(Format::named(name)?);
@@ -177,6 +181,10 @@ impl Options {
             !(options.packages && options.debs),
             "choose one of --packages and --debs"
         );
+        ensure!(
+            !options.valgrind || !options.packages && !options.debs && options.emulator.is_none(),
+            "--valgrind goes with none of --packages, --debs and --emulator"
+        );
         Ok(options)
     }
 }
@@ -210,6 +218,7 @@ mod tests {
             "build x",
             "dist --format deb,msi",
             "test --quick",
+            "test --valgrind --emulator 1",
             "run",
             "x",
         ] {

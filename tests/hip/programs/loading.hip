@@ -170,6 +170,8 @@ CASE(code_from_amds_toolchain_has_no_kernels) {
     std::string images[] = {bundle_of("hipv4-amdgcn-amd-amdhsa--gfx90a", 0, 8), "CCOB\3", elf, "a later form"};
     for (std::string& image : images) {
         bool is_known = &image != images + 3;
+        // An image comes without its size, so there must be bytes wherever a whole header would lie.
+        image.resize(image.size() + 256);
         Wrapper wrapper{is_known ? 0x48495046u : 0x4b504948u, 1, image.data()};
         void* binary = __hipRegisterFatBinary(&wrapper);
         __hipRegisterFunction(binary, &wrapper, "foreign", "foreign", -1, nullptr, nullptr, nullptr, nullptr, nullptr);

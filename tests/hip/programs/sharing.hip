@@ -39,8 +39,8 @@ struct Line {
         iovec data = {&byte, 1};
         struct {
             size_t length;
-            int level, type, descriptor;
-        } rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS, descriptor};
+            int level, type, descriptor, padding;
+        } rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS, descriptor, 0};
         msghdr message = {nullptr, 0, &data, 1, &rights, sizeof rights, 0};
         EXPECT((descriptor < 0 ? recvmsg(socket, &message, 0) : sendmsg(socket, &message, 0)) == 1);
         return (void*)intptr_t(rights.descriptor);

@@ -7,7 +7,9 @@ TEST(subnormals_are_flushed_only_on_request) {
     const char *source = "kernel void k(global int *out) { *out = as_int(as_float(*out + 64) * as_float(*out + 0x40000000)); }";
     EQUAL(128, result_of(build(program_of(source), "")));
     int is_cpu = INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
-    EQUAL(is_cpu ? 0 : 128, result_of(build(program_of(source), "-cl-denorms-are-zero")));
+    int flushed = result_of(build(program_of(source), "-cl-denorms-are-zero"));
+    if (getenv("CLR_TEST_VALGRIND")) fputs("skipping flushed subnormals: valgrind has no such mode\n", stderr);
+    else EQUAL(is_cpu ? 0 : 128, flushed);
     EQUAL(128, result_of(build(program_of(source), "")));
     source = "kernel void k(global int *out) { *out = ilogb(as_float(*out + 64)); }";
     EQUAL(-143, result_of(build(program_of(source), "-cl-denorms-are-zero")));

@@ -1,6 +1,8 @@
 //! Each family of the API, on each kind of device and on all devices in one context.
 
-use clr_test_support::{Output, Program, Run, device_kinds, devices, scratch, source};
+use clr_test_support::{
+    Output, Program, Run, device_kinds, devices, scratch, source, under_valgrind,
+};
 use std::io::Write;
 
 fn program(name: &str) -> Program {
@@ -102,7 +104,13 @@ fn the_example_runs() {
     for kind in device_kinds() {
         let device = devices().iter().find(|device| device.kind == kind).unwrap();
         let output = example.run().devices(kind).succeeds();
-        assert!(output.stdout.contains(&device.name), "{output}");
+        // Valgrind gives the processor another name.
+        let name = if under_valgrind() {
+            "OpenCL device: "
+        } else {
+            &device.name
+        };
+        assert!(output.stdout.contains(name), "{output}");
     }
 }
 

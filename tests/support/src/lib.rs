@@ -18,6 +18,7 @@ mod endurance;
 mod paths;
 mod program;
 mod run;
+mod valgrind;
 mod x_server;
 
 pub use devices::{Device, device_kinds, devices, gpu_kinds, has_device, skip};
@@ -26,4 +27,5 @@ pub use endurance::{exits_cleanly, rounds};
 pub use paths::{icd_file, prefix, scratch, source, staged};
 pub use program::Program;
 pub use run::{Output, Run};
+pub use valgrind::under_valgrind;
 pub use x_server::XServer;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::{Output, Run, device_kinds, rocm, scratch, source, staged};
+use crate::{Output, Run, device_kinds, rocm, scratch, source, staged, under_valgrind};
 
 /// An executable that is removed when dropped.
 ///
@@ -98,7 +98,10 @@ impl Program {
     }
 
     pub fn run(&self) -> Run {
-        Run::new(&self.path)
+        match under_valgrind() {
+            true => Run::valgrind(&self.path),
+            false => Run::new(&self.path),
+        }
     }
 
     /// Runs it successfully on each kind of device, and then with all of them if there are several.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::{emulator, icd_file, prefix, scratch, staged};
+use crate::{emulator, icd_file, prefix, scratch, staged, valgrind};
 
 /// Long enough that a loaded machine does not look like a hang.
 const HANG_GUARD: Duration = Duration::from_secs(300);
@@ -45,6 +45,12 @@ impl Run {
             limit: HANG_GUARD,
             folder,
         }
+    }
+
+    pub(crate) fn valgrind(program: &Path) -> Self {
+        let run = Self::new("valgrind").timeout(10 * HANG_GUARD);
+        let options = valgrind::options(run.folder.path());
+        run.args(options).arg(program)
     }
 
     pub fn arg(self, argument: impl AsRef<OsStr>) -> Self {
@@ -158,6 +164,8 @@ impl Run {
             stderr: read(&stderr),
         };
         assert!(!hung, "{command:?} hung for {:?}: {output}", self.limit);
+        let report = valgrind::report(self.folder.path());
+        assert!(report.is_empty(), "{command:?} has errors:\n{report}");
         output
     }
 }
