@@ -4,6 +4,7 @@
 #include <hip/hiprtc.h>
 
 #include <atomic>
+#include <ctime>
 #include <fstream>
 #include <malloc.h>
 #include <sys/resource.h>
@@ -88,6 +89,34 @@ CASE(flat_memory) {
         }
     });
     EXPECT_EQ(values.read()[0], expected);
+}
+
+// Sleeps, and requires that the whole process does.
+static void rest(void*) {
+    usleep(200000);
+    std::clock_t before = std::clock();
+    usleep(500000);
+    double used = double(std::clock() - before) / CLOCKS_PER_SEC;
+    if (used > 0.025) FAIL("%.3f s of CPU time in half a second of rest\n", used);
+}
+
+CASE(rest_and_long_waits) {
+    Array<int> sum(1);
+    hipStream_t held, follower;
+    hipEvent_t event;
+    OK(hipStreamCreate(&held));
+    OK(hipStreamCreate(&follower));
+    OK(hipEventCreate(&event));
+    add<<<4, 64>>>(sum.data, 1);
+    OK(hipDeviceSynchronize());
+    rest(nullptr);
+    // The host waits for a stream, which waits for another.
+    OK(hipLaunchHostFunc(held, rest, nullptr));
+    OK(hipEventRecord(event, held));
+    OK(hipStreamWaitEvent(follower, event));
+    add<<<4, 64, 0, follower>>>(sum.data, 1);
+    OK(hipStreamSynchronize(follower));
+    EXPECT_EQ(sum.read()[0], 512);
 }
 
 // The rest is for the CPU.

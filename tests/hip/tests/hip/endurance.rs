@@ -27,6 +27,15 @@ fn memory_stays_flat_over_copies_streams_and_graph_updates() {
 }
 
 #[test]
+fn rest_and_long_waits_take_no_cpu_time() {
+    let program = program();
+    for kind in device_kinds() {
+        let run = program.run().arg("rest_and_long_waits");
+        run.devices(kind).succeeds();
+    }
+}
+
+#[test]
 fn the_cpu_device_outlives_faults_and_exhaustion() {
     let program = program();
     for kind in device_kinds() {

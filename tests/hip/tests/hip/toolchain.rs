@@ -1,7 +1,7 @@
 //! Separate compilation and examples.
 
 use crate::hipcc::hipcc;
-use clr_test_support::{Program, Run, device_kinds, scratch, source};
+use clr_test_support::{Program, Run, device_kinds, scratch, source, staged};
 use std::fs;
 use std::path::Path;
 
@@ -97,21 +97,13 @@ fn four_mpi_ranks_share_a_cache_and_match_one() {
     let flags = [flags("--showme:compile"), flags("--showme:link")].join(" ");
     let flags: Vec<_> = flags.split_whitespace().collect();
     let program = Program::hip("hipamd/examples/stencil_mpi.hip", &flags);
+    let mpi_options =
+        "--allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n".split(' ');
     for kind in device_kinds() {
         // The example compares every cell itself. Returns the heat, and the size of the cache.
         let run = |ranks: &str| {
             let cache = scratch();
-            let mpirun = Run::new("mpirun").args(["--allow-run-as-root", "--oversubscribe"]);
-            let mpirun = mpirun.args([
-                "--mca",
-                "btl",
-                "self,vader",
-                "--mca",
-                "pml",
-                "ob1",
-                "-n",
-                ranks,
-            ]);
+            let mpirun = Run::new("mpirun").args(mpi_options.clone()).arg(ranks);
             let output = mpirun
                 .arg(program.path())
                 // Specialised forms differ with the size of a rank's part, and would add cache entries.
@@ -130,4 +122,14 @@ fn four_mpi_ranks_share_a_cache_and_match_one() {
         );
         assert_eq!(spread, run("1"));
     }
+    let check = Run::new(staged("bin/clr")).args(["check", "--", "mpirun"]);
+    let output = check
+        .args(mpi_options)
+        .arg("2")
+        .arg(program.path())
+        .succeeds();
+    assert!(
+        output.stderr.ends_with("clr check: no findings\n"),
+        "{output}"
+    );
 }
