@@ -63,6 +63,9 @@ fn check(program: &[OsString], wants_leaks: bool) -> io::Result<u8> {
     if wants_leaks && status <= 128 {
         tally.print_leaks();
     }
+    if tally.places.values().any(Option::is_none) {
+        say("for source lines, build the program with -g and have addr2line in PATH");
+    }
     say(&match (tally.count, tally.launched) {
         (0, false) => "no findings, but the program launched no kernel on clr-rs".into(),
         (0, true) => "no findings".into(),
@@ -87,7 +90,7 @@ struct Tally {
     /// Each with its place in the order of all that were acquired.
     resources: HashMap<[u64; 2], (usize, Finding)>,
     acquired: usize,
-    places: HashMap<Stack, String>,
+    places: HashMap<Stack, Option<String>>,
 }
 
 impl Tally {
@@ -126,7 +129,9 @@ impl Tally {
     fn print(&mut self, Finding { mut lines, calls }: Finding) {
         self.count += 1;
         for (action, stack) in calls.into_iter().filter(|it| !it.1.is_empty()) {
+            let address = format!("{}+{:#x}", stack[0].0.display(), stack[0].1);
             let place = self.places.entry(stack).or_insert_with_key(place);
+            let place = place.as_ref().unwrap_or(&address);
             lines.push(format!("{action} at {place}"));
         }
         say(&lines.join("\n    "));
@@ -155,8 +160,8 @@ impl Tally {
     }
 }
 
-/// The first source line of a stack that is outside the APIs' headers, or else its first address.
-fn place(stack: &Stack) -> String {
+/// The first source line of a stack that is outside the APIs' headers.
+fn place(stack: &Stack) -> Option<String> {
     let line = |(file, address): &(OsString, u64)| {
         let mut tool = Command::new("addr2line");
         tool.args(["-i", "-e"]).arg(file);
@@ -168,6 +173,5 @@ fn place(stack: &Stack) -> String {
         Some(line.split(" (discriminator").next()?.to_owned())
     };
     let is_known = |line: &String| !line.starts_with('?') && !line.ends_with(['?', ':']);
-    let line = stack.iter().find_map(line).filter(is_known);
-    line.unwrap_or_else(|| format!("{}+{:#x}", stack[0].0.display(), stack[0].1))
+    stack.iter().find_map(line).filter(is_known)
 }

@@ -134,6 +134,19 @@ fn leaks_can_be_left_out() {
 }
 
 #[test]
+fn a_report_without_lines_says_how_to_get_them() {
+    let (folder, program) = hip();
+    let report = || check(&program).arg("leak").cache(&folder).output().stderr;
+    assert!(!report().contains("with -g"));
+    Run::new("strip").arg(&program).succeeds();
+    let report = report();
+    assert!(
+        report.contains("/cases+0x") && report.contains("with -g"),
+        "{report}"
+    );
+}
+
+#[test]
 fn without_findings_the_status_is_the_program_s() {
     let shell = |script| check("sh").args(["-c", script]).output();
     let output = shell("exit 7");
