@@ -529,6 +529,7 @@ CASE(dot_output) {
 }
 
 CASE(memory_stays_flat) {
+    if (std::getenv("CLR_TEST_VALGRIND")) return (void)std::fputs("skipping flat memory: valgrind has its own heap\n", stderr);
     long* number = pinned();
     hipGraph_t graph = new_graph();
     Node node = add_kernel(graph, {add_kernel(graph, {add_kernel(graph, {}, count, number)}, count, number)}, count, number);
