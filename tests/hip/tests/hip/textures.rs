@@ -23,6 +23,11 @@ fn external_memory() {
 
 #[test]
 fn opengl_over_egl_and_glx() {
+    // A checkout's set-up installs them, and a bundle's host may lack them.
+    let is_bundled = std::env::var_os("CLR_SOURCE_DIR").is_some();
+    if is_bundled && !std::path::Path::new("/usr/include/EGL/egl.h").exists() {
+        return clr_test_support::skip("OpenGL: this host has no headers for EGL");
+    }
     let program = build("opengl", &["-lGL", "-lEGL", "-lX11"]);
     let software = |run: Run| {
         run.env("LIBGL_ALWAYS_SOFTWARE", "1")
