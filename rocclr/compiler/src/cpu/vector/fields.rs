@@ -199,7 +199,11 @@ impl Group {
 /// Whether an address is indexed in steps of more than one element of `size` bytes.
 fn is_in_record(module: &Module, address: Value, size: i64) -> bool {
     let (Base(_, indices), _) = dissect(module, address);
-    let is_scaled = |index: Value| index.is(Opcode::LLVMShl) && index.operand(1).is_constant();
+    let is_scaled = |index: Value| match index.opcode() {
+        Some(Opcode::LLVMShl) => index.operand(1).is_constant(),
+        Some(Opcode::LLVMAnd) => index.operand(1).as_int().is_some_and(|mask| mask % 2 == 0),
+        _ => false,
+    };
     indices
         .iter()
         .all(|&(index, _, scale)| scale > size || is_scaled(index))
