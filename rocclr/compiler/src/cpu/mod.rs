@@ -107,8 +107,8 @@ fn finish(job: Job, machine: &Machine, path: CpuPath) -> Result<Vec<u8>> {
     } = job;
     let (module, name) = (&part.module, part.name());
     // Short of registers, LLVM would finish with one component before it starts on the next, and
-    // each instruction would then wait for the one before.
-    let computes = |it: &Value| it.is_binary() || it.callee().is_some_and(Value::is_intrinsic);
+    // each multiply-add would then wait for the one before.
+    let computes = |it: &Value| it.callee_name().starts_with("llvm.fma.");
     let is_long = |it: Value| it.ty().is_vector() && module.size_of(it.ty()) >= 32;
     let keeps_order = (items.iter().flat_map(|item| item.instructions()))
         .filter(computes)
