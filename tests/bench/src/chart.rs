@@ -17,10 +17,10 @@ pub fn draw(title: &str, rows: &[(String, f64)]) -> String {
     };
     let mut parts = vec![
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{}" font-family="sans-serif" font-size="12">"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="820" viewBox="-40 0 820 {}" font-family="sans-serif" font-size="12">"#,
             bottom + ROW
         ),
-        r#"<rect width="100%" height="100%" fill="white"/>"#.into(),
+        r#"<rect x="-40" width="100%" height="100%" fill="white"/>"#.into(),
         text(390.0, ROW, "middle", title),
     ];
     for octave in OCTAVES[0]..=OCTAVES[1] {
