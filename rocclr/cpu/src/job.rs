@@ -1,13 +1,14 @@
 //! One step of a queue, cut into pieces that threads claim in order.
 
 use crate::launch::KernelRun;
-use crate::tuning::{CHUNK_DIVISOR, TRANSFER_PIECE};
+use crate::tuning::{BRIEF_CHUNK, BRIEF_CHUNK_DIVISOR, CHUNK_DIVISOR, TRANSFER_PIECE};
 use crate::{host, x86};
 use rocclr_core::backend::{DeviceQueue, Tick, Work};
 use rocclr_core::{Error, Fill, Transfer, clock};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 #[expect(
     clippy::large_enum_variant,
@@ -94,12 +95,9 @@ impl Job {
         self.pieces - self.claimed.load(Ordering::Relaxed)
     }
 
-    /// Takes at most `most` pieces.
-    fn claim(&self, most: u64) -> Option<Range<u64>> {
-        let end_of = |start: u64| {
-            start
-                + ((self.pieces - start) / (CHUNK_DIVISOR * host::threads() as u64)).clamp(1, most)
-        };
+    /// Takes one in `parts` of the pieces that are left, and at least one.
+    fn claim(&self, parts: u64) -> Option<Range<u64>> {
+        let end_of = |start: u64| start + ((self.pieces - start) / parts).max(1);
         let start = self
             .claimed
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |start| {
@@ -118,7 +116,7 @@ impl Job {
             && kernel.keeps_groups_resident
         {
             let mut claim = || {
-                self.claim(1)
+                self.claim(u64::MAX)
                     .inspect(|_| done += 1)
                     .map(|pieces| pieces.start)
             };
@@ -126,11 +124,17 @@ impl Job {
                 kernel.run_resident(&mut claim, &self.error)
             });
         }
-        while let Some(pieces) = self.claim(u64::MAX) {
+        let (threads, mut divisor) = (host::threads() as u64, CHUNK_DIVISOR);
+        while let Some(pieces) = self.claim(divisor * threads) {
             done += pieces.end - pieces.start;
+            let began = (pieces.end - pieces.start > 1).then(Instant::now);
             if self.error.get().is_none() {
                 self.run(pieces);
             }
+            divisor = match began.is_some_and(|began| began.elapsed() < BRIEF_CHUNK) {
+                true => BRIEF_CHUNK_DIVISOR,
+                false => CHUNK_DIVISOR,
+            };
         }
         done > 0 && self.unfinished.fetch_sub(done, Ordering::AcqRel) == done
     }

@@ -24,6 +24,11 @@ pub const RESERVE_IDLE_POLLS: u32 = 16;
 /// long, which streams well, and late ones short, which evens out the finish.
 pub const CHUNK_DIVISOR: u64 = 8;
 
+/// After a chunk that took less than this, the next is larger: claiming it and starting to stream
+/// cost more than an uneven finish.
+pub const BRIEF_CHUNK: Duration = Duration::from_micros(20);
+pub const BRIEF_CHUNK_DIVISOR: u64 = 2;
+
 /// The bytes of a copy or fill that are worth handing to another thread. Smaller ones run in the
 /// submitting thread if the queue is idle.
 pub const TRANSFER_PIECE: usize = 64 << 10;

@@ -64,7 +64,8 @@ pub fn optimise(part: &Part, items: &[Value], machine: &Machine) -> Result<bool>
     } else {
         "cgscc(inline)"
     };
-    machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg),{inline},globaldce,function(sroa<modify-cfg>)"))?;
+    // Branches are left until calls are inlined, or `a && f(b)` would give a loop two exits.
+    machine.run(module, &format!("function(lower-expect,sroa<modify-cfg>,early-cse,simplifycfg<no-simplify-cond-branch>),{inline},globaldce,function(sroa<modify-cfg>)"))?;
     let traits = Traits {
         has_fma: &super::x86::has_fma,
         has_read_only_cache: false,
