@@ -3,7 +3,8 @@
 mod heap;
 
 use crate::backend::{Backend, Keeper, Plane, Target};
-use crate::{Result, Transfer, trace};
+use crate::memory::spares::Spares;
+use crate::{Error, Result, Transfer, trace};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -94,6 +95,7 @@ pub struct Device {
     id: usize,
     target: Target,
     pub(crate) backend: Box<dyn Backend>,
+    pub(crate) spares: Spares,
     heap: heap::Heap,
     stack_size: AtomicUsize,
     /// Each launch that may poll holds a reference.
@@ -108,6 +110,7 @@ impl Device {
             id,
             target: backend.target(),
             backend,
+            spares: Spares::default(),
             heap: heap::Heap::default(),
             stack_size: AtomicUsize::new(DEFAULT_STACK_SIZE),
             polling: Mutex::default(),
@@ -143,12 +146,20 @@ impl Device {
             drop(polling);
             std::thread::sleep(Duration::from_millis(1));
         }
-        Err(crate::Error::System("the device is never free".into()))
+        Err(Error::System("the device is never free".into()))
     }
 
     /// The bytes of device memory that are not in use.
     pub fn available_memory(&self) -> Result<u64> {
-        self.backend.available_memory()
+        Ok(self.backend.available_memory()? + self.spares.on_device())
+    }
+
+    /// Takes a step that needs memory, and again without the spare blocks if there is too little.
+    pub(crate) fn with_room<T>(&self, step: impl Fn() -> Result<T>) -> Result<T> {
+        match step() {
+            Err(Error::OutOfMemory) if self.spares.release(&*self.backend) => step(),
+            outcome => outcome,
+        }
     }
 
     /// See [`Backend::bind_texture`].
@@ -163,7 +174,7 @@ impl Device {
 
     /// May wait for the device's work.
     pub fn set_stack_size(&self, size: usize) -> Result<()> {
-        self.backend.set_stack_size(size)?;
+        self.with_room(|| self.backend.set_stack_size(size))?;
         self.stack_size.store(size, Ordering::Relaxed);
         Ok(())
     }

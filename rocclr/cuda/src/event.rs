@@ -29,6 +29,12 @@ pub struct Event {
 impl Event {
     /// The point after all that `stream` has been given.
     pub fn record(gpu: &Current, stream: CuStream, purpose: Purpose) -> Result<Self> {
+        let event = Self::new(gpu, purpose)?;
+        event.place(gpu, stream).map(|()| event)
+    }
+
+    /// An event that has yet to be placed.
+    pub fn new(gpu: &Current, purpose: Purpose) -> Result<Self> {
         let flags = match purpose {
             Purpose::Ordering => EVENT_DISABLE_TIMING,
             Purpose::Timing => 0,
@@ -40,14 +46,16 @@ impl Event {
             // SAFETY: the pointer is to a live handle.
             None => gpu.get(|out| unsafe { (gpu.create_event)(out, flags) })?,
         };
-        let event = Self {
+        Ok(Self {
             context: gpu.context,
             handle,
             purpose,
-        };
+        })
+    }
+
+    pub fn place(&self, gpu: &Current, stream: CuStream) -> Result<()> {
         // SAFETY: both handles are live.
-        gpu.check(unsafe { (gpu.record_event)(handle, stream) })?;
-        Ok(event)
+        gpu.check(unsafe { (gpu.record_event)(self.handle, stream) })
     }
 
     pub fn is_reached(&self, gpu: &Current) -> Result<bool> {

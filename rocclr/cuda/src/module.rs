@@ -6,7 +6,7 @@ use crate::driver::{
     optional_functions,
 };
 use crate::exit;
-use crate::queue::{Queue, foreign};
+use crate::queue::{Outlet, foreign};
 use crate::solo::Solos;
 use crate::status::Status;
 use rocclr_core::{Address, Error, KernelInfo, KernelLimits, Launch, Result, backend};
@@ -14,7 +14,7 @@ use rocclr_format::nvptx::{self, Header, Hidden};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::ffi::{CStr, CString, c_char, c_uint, c_void};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// The most blocks that the hardware launches in y or z.
 const MAX_GRID_HEIGHT: u32 = 65535;
@@ -171,17 +171,16 @@ impl Function {
         function.downcast_ref().ok_or_else(foreign)
     }
 
-    /// `grid_barrier` is for a cooperative launch. `queue` owns the stream, unless that is being captured.
+    /// `grid_barrier` is for a cooperative launch.
     ///
     /// # Safety
     /// The memory that the arguments name stays valid until the stream has passed the launch.
     pub unsafe fn launch(
         &self,
         gpu: &Current,
-        stream: CuStream,
+        outlet: Outlet,
         launch: &Launch,
         grid_barrier: Address,
-        queue: Option<&Weak<Queue>>,
     ) -> Result<()> {
         let shared_size = self.module.header.reserved_local_size + launch.dynamic_local_size;
         if shared_size > self.max_shared_size {
@@ -229,12 +228,9 @@ impl Function {
                     // SAFETY: these are the kernel's parameters; the rest is passed on from the caller.
                     unsafe {
                         match launch.cooperative {
-                            true => dispatch.start_together(gpu, stream, &params),
-                            false => queue
-                                .and_then(|it| {
-                                    self.solos.start(gpu, (it, stream), &dispatch, &params)
-                                })
-                                .unwrap_or_else(|| dispatch.start(gpu, stream, &params)),
+                            true => dispatch.start_together(gpu, outlet.open(gpu)?, &params),
+                            false => (self.solos.start(gpu, outlet, &dispatch, &params))
+                                .unwrap_or_else(|| dispatch.start(gpu, outlet.open(gpu)?, &params)),
                         }
                     }?;
                     params.pop();

@@ -88,6 +88,34 @@ impl Progress {
     }
 }
 
+/// Where a piece of work goes.
+#[derive(Clone, Copy)]
+pub struct Outlet<'a> {
+    pub stream: CuStream,
+    /// The stream's owner, unless the stream is being captured.
+    pub queue: Option<&'a Weak<Queue>>,
+    stopwatch: Option<&'a Stopwatch>,
+}
+
+impl Outlet<'_> {
+    pub fn plain(stream: CuStream) -> Self {
+        Self {
+            stream,
+            queue: None,
+            stopwatch: None,
+        }
+    }
+
+    /// Gives the stream once the work is prepared. On an idle GPU, what the host does from here on
+    /// counts as the work's time.
+    pub fn open(&self, gpu: &Current) -> Result<CuStream> {
+        if let Some(stopwatch) = self.stopwatch {
+            stopwatch.start(gpu, self.stream)?;
+        }
+        Ok(self.stream)
+    }
+}
+
 pub fn foreign() -> Error {
     Error::System("the command belongs to another kind of device".into())
 }
@@ -155,9 +183,9 @@ impl Queue {
         let fate = repetition.offer(launch);
         if fate == Fate::Left {
             self.release(&mut repetition);
-            return self.tick(Tracking::None, true, |gpu| {
+            return self.tick(Tracking::None, |gpu, outlet| {
                 // SAFETY: passed on from the caller.
-                unsafe { self.start(gpu, self.stream, Work::Launch(launch)) }?;
+                unsafe { self.start(gpu, outlet, Work::Launch(launch)) }?;
                 repetition.note(gpu, launch);
                 Ok(())
             });
@@ -310,27 +338,26 @@ impl Queue {
 
     /// # Safety
     /// As for [`DeviceQueue::submit`].
-    unsafe fn start(&self, gpu: &Current, stream: CuStream, work: Work<'_>) -> Result<()> {
+    unsafe fn start(&self, gpu: &Current, outlet: Outlet, work: Work<'_>) -> Result<()> {
         match work {
             Work::Launch(launch) => {
                 let function = Function::of(launch)?;
                 let barrier = match launch.cooperative {
-                    true => self.barrier.address(gpu, stream)?,
+                    true => self.barrier.address(gpu, outlet.stream)?,
                     false => 0,
                 };
-                let queue = (stream == self.stream).then_some(&self.this);
                 // SAFETY: passed on from the caller.
-                unsafe { function.launch(gpu, stream, launch, barrier, queue) }
+                unsafe { function.launch(gpu, outlet, launch, barrier) }
             }
             // SAFETY: passed on from the caller.
-            Work::Copy(transfer) => unsafe { copy::start(gpu, stream, transfer) },
+            Work::Copy(transfer) => unsafe { copy::start(gpu, outlet.open(gpu)?, transfer) },
             // SAFETY: passed on from the caller.
-            Work::Fill(request) => unsafe { fill::start(gpu, stream, request) },
+            Work::Fill(request) => unsafe { fill::start(gpu, outlet.open(gpu)?, request) },
             Work::Marker => Ok(()),
             Work::Wait(other, tick) => {
                 let other: &dyn Any = &**other;
                 let other: &Self = other.downcast_ref().ok_or_else(foreign)?;
-                other.hold(gpu, tick, stream)
+                other.hold(gpu, tick, outlet.open(gpu)?)
             }
         }
     }
@@ -340,37 +367,39 @@ impl Queue {
     fn tick(
         &self,
         tracking: Tracking,
-        has_work: bool,
-        start: impl FnOnce(&Current) -> Result<()>,
+        start: impl FnOnce(&Current, Outlet) -> Result<()>,
     ) -> Result<Tick> {
         let gpu = self.context.enter()?;
-        let mut stopwatch = None;
-        if tracking == Tracking::Timed {
-            let idle = {
-                let progress = self.progress.lock();
-                progress.completed == progress.submitted
-            };
-            let stopwatch = stopwatch.insert(Stopwatch::new(&gpu, idle)?);
-            if has_work {
-                stopwatch.start(&gpu, self.stream)?;
-            }
-        }
-        start(&gpu)?;
+        let is_idle = || {
+            let progress = self.progress.lock();
+            progress.completed == progress.submitted
+        };
+        let (end, stopwatch) = match tracking {
+            Tracking::None => (None, None),
+            Tracking::Event => (Some(Event::new(&gpu, Purpose::Ordering)?), None),
+            Tracking::Timed => (
+                Some(Event::new(&gpu, Purpose::Timing)?),
+                Some(Stopwatch::new(&gpu, is_idle())?),
+            ),
+        };
+        let outlet = Outlet {
+            stream: self.stream,
+            queue: Some(&self.this),
+            stopwatch: stopwatch.as_ref(),
+        };
+        start(&gpu, outlet)?;
         let mut progress = self.progress.lock();
         progress.submitted += 1;
         let tick = progress.submitted;
-        let purpose = match tracking {
-            Tracking::None => return Ok(tick),
-            Tracking::Event => Purpose::Ordering,
-            Tracking::Timed => Purpose::Timing,
-        };
-        match Event::record(&gpu, self.stream, purpose) {
-            Ok(event) => progress.marks.push_back(Mark {
-                tick,
-                event,
-                stopwatch,
-            }),
-            Err(error) => progress.fail(&error),
+        if let Some(event) = end {
+            match event.place(&gpu, self.stream) {
+                Ok(()) => progress.marks.push_back(Mark {
+                    tick,
+                    event,
+                    stopwatch,
+                }),
+                Err(error) => progress.fail(&error),
+            }
         }
         Ok(tick)
     }
@@ -384,8 +413,8 @@ impl DeviceQueue for Queue {
         }
         self.interrupt();
         // SAFETY: passed on from the caller.
-        let start = |gpu: &Current| unsafe { self.start(gpu, self.stream, work) };
-        let tick = self.tick(tracking, !matches!(work, Work::Marker), start)?;
+        let start = |gpu: &Current, outlet: Outlet| unsafe { self.start(gpu, outlet, work) };
+        let tick = self.tick(tracking, start)?;
         if matches!(work, Work::Copy(copy) if copy.extent.iter().product::<usize>() <= SMALL_COPY) {
             self.last_small_copy.store(tick, Relaxed);
         }
@@ -395,12 +424,12 @@ impl DeviceQueue for Queue {
     unsafe fn submit_batch(&self, batch: Batch<'_>, tracking: Tracking) -> Option<Result<Tick>> {
         let graph = Executable::of(self.context, &batch, |gpu, stream, work| {
             // SAFETY: the stream is being captured, so nothing runs.
-            unsafe { self.start(gpu, stream, work) }
+            unsafe { self.start(gpu, Outlet::plain(stream), work) }
         })?;
         self.interrupt();
         // SAFETY: passed on from the caller.
-        let start = |gpu: &Current| unsafe { graph.start(gpu, self.stream) };
-        Some(self.tick(tracking, true, start))
+        let start = |gpu: &Current, outlet: Outlet| unsafe { graph.start(gpu, outlet.open(gpu)?) };
+        Some(self.tick(tracking, start))
     }
 
     fn poll(&self, reports: &mut Vec<Report>) -> Tick {

@@ -7,6 +7,7 @@ use crate::context::Current;
 use crate::driver::CuStream;
 use crate::graph::Executable;
 use crate::module::Function;
+use crate::queue::Outlet;
 use rocclr_core::{Launch, Result, service};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -209,6 +210,7 @@ impl Repetition {
 /// That of [`Function::launch`] for each.
 unsafe fn start_all(gpu: &Current, stream: CuStream, launches: &[Launch]) -> Result<()> {
     // SAFETY: passed on from the caller.
-    let start = |launch| unsafe { Function::of(launch)?.launch(gpu, stream, launch, 0, None) };
+    let start =
+        |launch| unsafe { Function::of(launch)?.launch(gpu, Outlet::plain(stream), launch, 0) };
     launches.iter().try_for_each(start)
 }

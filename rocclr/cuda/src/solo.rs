@@ -4,10 +4,10 @@
 //! its plain launch, and the kernel starts sooner. A change does not affect launches in flight.
 
 use crate::context::Current;
-use crate::driver::{CuFunction, CuStream, optional_functions};
+use crate::driver::{CuFunction, optional_functions};
 use crate::graph::{CuGraph, CuGraphExec, CuGraphNode, Executable};
 use crate::module::Dispatch;
-use crate::queue::Queue;
+use crate::queue::{Outlet, Queue};
 use parking_lot::Mutex;
 use rocclr_core::Result;
 use rocclr_core::backend::Keeper;
@@ -68,20 +68,21 @@ struct Solo {
 }
 
 impl Solos {
-    /// Starts `dispatch` on the stream of `queue`, or leaves that to the caller.
+    /// Starts `dispatch`, or leaves that to the caller.
     ///
     /// # Safety
     /// That of [`Dispatch::start`].
     pub unsafe fn start(
         &self,
         gpu: &Current,
-        (queue, stream): (&Weak<Queue>, CuStream),
+        outlet: Outlet,
         dispatch: &Dispatch,
         params: &[*const c_void],
     ) -> Option<Result<()>> {
         if gpu.context.driver_version < OLDEST_DRIVER {
             return None;
         }
+        let queue = outlet.queue?;
         // Another thread may be waiting in the driver for room on its own stream.
         let mut state = self.0.try_lock()?;
         let node = Node {
@@ -98,7 +99,7 @@ impl Solos {
             let status = set_node(gpu).ok()?(solo.executable.handle(), solo.node, &node);
             // A plain launch says what is wrong.
             gpu.check(status).ok()?;
-            Some(solo.executable.start(gpu, stream))
+            Some((outlet.open(gpu)).and_then(|stream| solo.executable.start(gpu, stream)))
         }
     }
 }

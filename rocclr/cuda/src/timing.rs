@@ -5,6 +5,7 @@ use crate::driver::CuStream;
 use crate::event::{Event, Purpose};
 use parking_lot::Mutex;
 use rocclr_core::{Priority, Result, clock};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// The clocks drift, and an interval has 24 bits, so an anchor is replaced after this many
@@ -72,8 +73,8 @@ impl Clock {
 pub struct Stopwatch {
     anchor: Option<Arc<Anchor>>,
     submitted: u64,
-    /// None for work that takes no time.
-    start: Option<Event>,
+    /// Unset for work that takes no time.
+    start: OnceCell<Event>,
 }
 
 impl Stopwatch {
@@ -85,18 +86,22 @@ impl Stopwatch {
         Ok(Self {
             anchor: gpu.context.clock.anchor(gpu, lifetime)?,
             submitted: clock::now(),
-            start: None,
+            start: OnceCell::new(),
         })
     }
 
-    pub fn start(&mut self, gpu: &Current, stream: CuStream) -> Result<()> {
-        self.start = Some(Event::record(gpu, stream, Purpose::Timing)?);
+    /// Only the first call counts.
+    pub fn start(&self, gpu: &Current, stream: CuStream) -> Result<()> {
+        if self.start.get().is_none() {
+            let event = Event::record(gpu, stream, Purpose::Timing)?;
+            self.start.get_or_init(|| event);
+        }
         Ok(())
     }
 
     /// The start and end of work that is complete, and that began no earlier than `floor`.
     pub fn read(&self, gpu: &Current, end: &Event, floor: u64) -> Result<[u64; 2]> {
-        let length = match &self.start {
+        let length = match self.start.get() {
             Some(start) => end.since(gpu, start)?.max(0) as u64,
             None => 0,
         };

@@ -38,19 +38,23 @@ static void launches() {
         for (int i = 0; i < 1000; i++) empty<<<1, 1, 0, stream>>>(i);
     });
 
-    unsigned *total, found;
-    OK(cudaMalloc(&total, sizeof *total));
-    OK(cudaMemsetAsync(total, 0, sizeof *total, stream));
+    // Each node has a page of its own, since the time to reach one word depends on where it lies.
+    const int page = 1024;
+    std::vector<unsigned> found(100 * page);
+    size_t size = found.size() * sizeof found[0];
+    unsigned* totals;
+    OK(cudaMalloc(&totals, size));
+    OK(cudaMemsetAsync(totals, 0, size, stream));
     cudaGraph_t graph;
     cudaGraphExec_t executable;
     OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int i = 1; i <= 100; i++) count<<<1, 1, 0, stream>>>(total, i);
+    for (int i = 0; i < 100; i++) count<<<1, 1, 0, stream>>>(totals + i * page, i + 1);
     OK(cudaStreamEndCapture(stream, &graph));
     OK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     report("node in a graph of 100", 101, 100, [=] { OK(cudaGraphLaunch(executable, stream)); });
-    OK(cudaMemcpy(&found, total, sizeof found, cudaMemcpyDeviceToHost));
-    REQUIRE(found == 101 * 5050);
-    OK(cudaFree(total));
+    OK(cudaMemcpy(found.data(), totals, size, cudaMemcpyDeviceToHost));
+    for (unsigned i = 0; i < 100; i++) REQUIRE(found[i * page] == 101 * (i + 1));
+    OK(cudaFree(totals));
 }
 
 static void copies(const char* memory, char* host, size_t size, int runs) {

@@ -14,15 +14,19 @@ mod start_up;
 mod statistics;
 mod workload;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use ceilings::Ceilings;
+use measure::Overheads;
 use options::Options;
 use report::{Report, Row};
 use runtime::Installed;
+
+const OVERHEAD_PROCESSES: usize = 5;
 
 fn main() -> ExitCode {
     let outcome = Options::parse().and_then(|options| match &options.job {
@@ -64,6 +68,10 @@ fn compare(options: &Options) -> Result<()> {
     }
     ensure!(!runtimes.is_empty(), "no runtime is left to measure");
 
+    if list.is_none() {
+        repeat_overheads(&runtimes, &mut overheads, options, folder)?;
+    }
+
     let mut report = Report::begin(runtimes.iter().map(|it| it.runtime.name).collect());
     let failures = match &list {
         Some(list) => time_programs(list, &runtimes, options, folder, &mut report),
@@ -82,6 +90,25 @@ fn compare(options: &Options) -> Result<()> {
         "some kernels failed\n{}",
         failures.join("\n")
     );
+    Ok(())
+}
+
+/// A call's cost varies more between processes than within one, so each becomes a median over several.
+fn repeat_overheads(
+    runtimes: &[Installed],
+    overheads: &mut [Overheads],
+    options: &Options,
+    folder: &Path,
+) -> Result<()> {
+    let round = |_| runtimes.iter().map(|it| it.time_calls(folder)).collect();
+    let rounds = (1..options.runs.min(OVERHEAD_PROCESSES)).map(round);
+    let rounds: Vec<Vec<_>> = rounds.collect::<Result<_>>()?;
+    for (column, first) in overheads.iter_mut().enumerate() {
+        for (row, cost) in first.costs.iter_mut().enumerate() {
+            let later = rounds.iter().map(|round| round[column].costs[row].amount);
+            cost.amount = statistics::median(&Vec::from_iter(later.chain([cost.amount])));
+        }
+    }
     Ok(())
 }
 
@@ -133,7 +160,9 @@ fn time_programs(
         .iter()
         .filter(|it| options.wants_program(it.0))
     {
-        let rows = list.measure(program, runtimes, folder);
+        // The guard against a program that hangs is a panic.
+        let rows = catch_unwind(AssertUnwindSafe(|| list.measure(program, runtimes, folder)));
+        let rows = rows.unwrap_or_else(|_| bail!("it did not finish"));
         let rows = rows.map_err(|error| failures.push(format!("{name}: {error:#}")));
         for (kernel, times) in rows.unwrap_or_default() {
             let classes = vec![name.clone()];

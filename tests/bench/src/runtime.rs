@@ -177,6 +177,18 @@ impl Installed {
     /// Compiles what the runtime needs into `folder`, and times its calls.
     pub fn start(&self, folder: &Path) -> Result<Overheads> {
         let runtime = self.runtime;
+        if !matches!(runtime.interface, Interface::OpenCl(_))
+            && !matches!(runtime.origin, Origin::Given)
+        {
+            runtime.compile("kernels.cu", &runtime.module(folder), true)?;
+            runtime.compile("overheads.cu", &folder.join(runtime.name), false)?;
+        }
+        self.time_calls(folder)
+    }
+
+    /// Times its calls in a new process.
+    pub fn time_calls(&self, folder: &Path) -> Result<Overheads> {
+        let runtime = self.runtime;
         if let Interface::OpenCl(_) = runtime.interface {
             let (mut overheads, cache) = (self.measure::<Overheads>(OVERHEADS, folder)?, scratch());
             let run = || self.measure_with(start_up::JOB, folder, cache.path());
@@ -190,8 +202,6 @@ impl Installed {
             });
         }
         let (program, cache) = (folder.join(runtime.name), scratch());
-        runtime.compile("kernels.cu", &runtime.module(folder), true)?;
-        runtime.compile("overheads.cu", &program, false)?;
         let printed = succeed(self.select(Run::new(program), cache.path()))?;
         let (description, lines) = printed.split_once('\n').context("it names no device")?;
         let cost = |line: &str| {

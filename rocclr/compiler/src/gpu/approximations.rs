@@ -1,7 +1,7 @@
 //! Keeps constants from the hardware's approximate instructions. An optimiser would work out their
 //! results more exactly than the hardware, and specialised code would then differ from plain.
 
-use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
 const AMD_INSTRUCTIONS: [&str; 7] = ["rcp.", "rsq.", "sqrt.", "sin.", "cos.", "log.", "exp2."];
 
@@ -37,13 +37,27 @@ fn is_data(value: Value, depth: u32) -> bool {
     }
 }
 
+/// The logarithm of a literal power of two, which is exact. Loops take their bounds from it.
+fn exact_logarithm(call: Value) -> Option<Value> {
+    let b = Builder::before(call);
+    let is_literal =
+        call.callee_name() == "llvm.nvvm.lg2.approx.f" && call.operand(0).is_constant();
+    let bits = is_literal.then(|| b.bitcast(call.operand(0), Type::int(32)))?;
+    let (exponent, fraction) = bits.as_int().map(|bits| (bits >> 23, bits & 0x7f_ffff))?;
+    let logarithm = Type::int(32).constant(exponent - 127);
+    (fraction == 0 && (1..255).contains(&exponent))
+        .then(|| b.cast(Opcode::LLVMSIToFP, logarithm, call.ty()))
+}
+
 /// `conceal` gives a value that equals its argument, in a way that no optimiser sees.
 pub fn protect(module: &Module, conceal: impl Fn(&Builder, Value) -> Value) {
     let mut functions = module.functions();
     functions.retain(|function| is_approximate(&function.name()));
     for call in functions.into_iter().flat_map(Value::calls) {
         let last = call.arguments().len() - 1;
-        if !is_data(call.operand(last), DEPTH) {
+        if let Some(exact) = exact_logarithm(call) {
+            call.replace(exact);
+        } else if !is_data(call.operand(last), DEPTH) {
             call.set_operand(last, conceal(&Builder::before(call), call.operand(last)));
         }
     }

@@ -343,3 +343,15 @@ fn a_root_or_quotient_is_computed_only_where_it_is_chosen() {
         "mul."
     ));
 }
+
+#[test]
+fn only_an_exact_logarithm_is_worked_out_in_advance() {
+    let logarithm = |x: &str| {
+        let call = format!("%r = call float @llvm.nvvm.lg2.approx.f(float {x})");
+        kernel(&format!("{call}\nstore float %r, ptr addrspace(1) %p"))
+    };
+    check(&logarithm("16.0"), &[&4f32.to_bits().to_string()], &["lg2"]);
+    for inexact in ["3.0", "0.0", "-16.0", "0x7FF0000000000000"] {
+        check(&logarithm(inexact), &["lg2.approx"], &[]);
+    }
+}

@@ -6,10 +6,12 @@ pub mod facilities;
 mod peers;
 pub mod shared;
 mod sharing;
+pub(crate) mod spares;
 
 use crate::backend::Keeper;
 use crate::{Device, Error, Result, check};
 use sharing::Export;
+use spares::Block;
 use std::sync::Arc;
 
 /// An address in the space that the host and all devices share.
@@ -32,25 +34,36 @@ pub enum MemoryKind {
     Managed,
 }
 
+/// Who gets an allocation's memory back.
+enum Owner {
+    Backend,
+    Spares,
+    /// What holds memory that the device did not allocate.
+    Other(#[expect(dead_code, reason = "it is only dropped")] Keeper),
+}
+
 /// A block of memory, freed when dropped.
 pub struct Allocation {
     device: &'static Device,
     address: Address,
     size: usize,
     kind: MemoryKind,
-    /// What holds memory that the device did not allocate.
-    keeper: Option<Keeper>,
+    owner: Owner,
     export: parking_lot::Mutex<Option<Box<Export>>>,
 }
 
 impl Allocation {
     pub fn new(device: &'static Device, size: usize, kind: MemoryKind) -> Result<Arc<Self>> {
+        let address = Self::allocate(device, size, kind)?;
+        extents::add(address, Some(address + size as Address));
+        Ok(Self::describe(device, address, size, kind, Owner::Backend))
+    }
+
+    fn allocate(device: &Device, size: usize, kind: MemoryKind) -> Result<Address> {
         if size > isize::MAX as usize {
             return Err(Error::OutOfMemory);
         }
-        let address = device.backend.allocate(size.max(1), kind)?;
-        extents::add(address, Some(address + size as Address));
-        Ok(Self::describe(device, address, size, kind, None))
+        device.with_room(|| device.backend.allocate(size.max(1), kind))
     }
 
     /// Memory whose address the application is not told.
@@ -59,12 +72,13 @@ impl Allocation {
         size: usize,
         kind: MemoryKind,
     ) -> Result<Arc<Self>> {
-        let memory = Self::new(device, size, kind)?;
-        extents::add(memory.address, None);
+        let spare = device.spares.take(size.max(1), kind);
+        let address = spare.map_or_else(|| Self::allocate(device, size, kind), Ok)?;
+        extents::add(address, None);
         if check::is_on() {
-            check::allocated(memory.address, size as u64, check::Origin::Buffer);
+            check::allocated(address, size as u64, check::Origin::Buffer);
         }
-        Ok(memory)
+        Ok(Self::describe(device, address, size, kind, Owner::Spares))
     }
 
     /// Memory from elsewhere, which goes with `keeper`.
@@ -78,7 +92,7 @@ impl Allocation {
         kind: MemoryKind,
         keeper: Keeper,
     ) -> Arc<Self> {
-        Self::describe(device, address, size, kind, Some(keeper))
+        Self::describe(device, address, size, kind, Owner::Other(keeper))
     }
 
     fn describe(
@@ -86,14 +100,14 @@ impl Allocation {
         address: Address,
         size: usize,
         kind: MemoryKind,
-        keeper: Option<Keeper>,
+        owner: Owner,
     ) -> Arc<Self> {
         let allocation = Self {
             device,
             address,
             size,
             kind,
-            keeper,
+            owner,
             export: Default::default(),
         };
         allocation.forget_advice();
@@ -156,15 +170,25 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         *self.export.get_mut() = None;
         self.forget_advice();
-        if self.keeper.is_some() {
+        if let Owner::Other(_) = self.owner {
             return;
         }
-        extents::remove(self.address);
+        let (address, size, kind) = (self.address, self.size.max(1), self.kind);
+        let backend = &*self.device.backend;
+        extents::remove(address);
         // SAFETY: the values are those of `new`, and commands hold the allocations they use.
         unsafe {
-            self.device
-                .backend
-                .free(self.address, self.size.max(1), self.kind)
+            match self.owner {
+                Owner::Spares => self.device.spares.put(
+                    backend,
+                    Block {
+                        address,
+                        size,
+                        kind,
+                    },
+                ),
+                _ => backend.free(address, size, kind),
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Allocations that the host, another process or another API has a share in.
 
+use super::Owner;
 use super::shared::{Name, Piece};
 use crate::backend::{Keeper, Pinning, Sharing, Token};
 use crate::{Address, Allocation, Device, Error, MemoryKind, Result};
@@ -46,7 +47,7 @@ impl Allocation {
             address,
             size,
             MemoryKind::Host,
-            Some(keeper),
+            Owner::Other(keeper),
         ))
     }
 
@@ -63,13 +64,13 @@ impl Allocation {
             address,
             size,
             MemoryKind::Device,
-            Some(keeper),
+            Owner::Other(keeper),
         ))
     }
 
     /// Whether it is device memory from [`Allocation::new`].
     pub fn is_exportable(&self) -> bool {
-        self.kind == MemoryKind::Device && self.keeper.is_none()
+        self.kind == MemoryKind::Device && matches!(self.owner, Owner::Backend)
     }
 
     /// Its name, if it has been exported.
@@ -132,7 +133,7 @@ impl Allocation {
             address,
             size as usize,
             MemoryKind::Device,
-            Some(keeper),
+            Owner::Other(keeper),
         )))
     }
 }

@@ -11,7 +11,10 @@ struct Fake {
     info: DeviceInfo,
     queues: mpsc::Sender<Arc<FakeQueue>>,
     copied: Arc<Mutex<Vec<usize>>>,
+    allocated: Arc<Mutex<usize>>,
 }
+
+pub const MEMORY_SIZE: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct FakeQueue {
@@ -41,13 +44,20 @@ impl Backend for Fake {
     }
 
     fn allocate(&self, size: usize, _: MemoryKind) -> Result<Address> {
+        let mut allocated = self.allocated.lock();
+        if *allocated + size > MEMORY_SIZE {
+            return Err(Error::OutOfMemory);
+        }
+        *allocated += size;
         Ok(vec![0u8; size].leak().as_mut_ptr() as Address)
     }
 
-    unsafe fn free(&self, _: Address, _: usize, _: MemoryKind) {}
+    unsafe fn free(&self, _: Address, size: usize, _: MemoryKind) {
+        *self.allocated.lock() -= size;
+    }
 
     fn available_memory(&self) -> Result<u64> {
-        Ok(0)
+        Ok((MEMORY_SIZE - *self.allocated.lock()) as u64)
     }
 
     unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
@@ -131,20 +141,27 @@ pub struct Bench {
     pub device: &'static Device,
     queues: mpsc::Receiver<Arc<FakeQueue>>,
     pub copied: Arc<Mutex<Vec<usize>>>,
+    pub allocated: Arc<Mutex<usize>>,
 }
 
 impl Bench {
     pub fn new() -> Self {
         let ((sender, queues), copied) = (mpsc::channel(), Arc::new(Mutex::new(Vec::new())));
+        let allocated = Arc::<Mutex<usize>>::default();
         let device = Device::new(Box::new(Fake {
-            info: DeviceInfo::default(),
+            info: DeviceInfo {
+                memory_size: MEMORY_SIZE as u64,
+                ..DeviceInfo::default()
+            },
             queues: sender,
             copied: copied.clone(),
+            allocated: allocated.clone(),
         }));
         Self {
             device,
             queues,
             copied,
+            allocated,
         }
     }
 
