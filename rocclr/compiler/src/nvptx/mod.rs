@@ -48,7 +48,8 @@ const SUPPORT: support::Support = support::Support {
 };
 
 /// Address spaces come last: `instcombine` would carry the cast of a struct's copy over to the parameter.
-const OPTIMISE: &str = "default<O3>,function(infer-address-spaces)";
+/// An argument's alignment does not show through such casts.
+const OPTIMISE: &str = "default<O3>,function(infer-address-spaces,infer-alignment)";
 
 const UNROLL: &str = "function(loop-unroll<O3;no-partial;no-runtime>,simplifycfg,early-cse,\
     instcombine<no-verify-fixpoint>)";

@@ -3,6 +3,7 @@
 use super::{SPACES, lower, machine};
 use crate::llvm::{self, Module};
 use crate::portable::{self, Part};
+use rocclr_format::facts::Facts;
 use rocclr_format::kernel::Sharing;
 use rocclr_format::nvptx::Header;
 use rocclr_format::target::{Unit, Variant};
@@ -353,5 +354,26 @@ fn only_an_exact_logarithm_is_worked_out_in_advance() {
     check(&logarithm("16.0"), &[&4f32.to_bits().to_string()], &["lg2"]);
     for inexact in ["3.0", "0.0", "-16.0", "0x7FF0000000000000"] {
         check(&logarithm(inexact), &["lg2.approx"], &[]);
+    }
+}
+
+#[test]
+fn an_aligned_argument_is_written_in_vectors_through_a_generic_pointer() {
+    let store = |n| {
+        format!(
+            "%a{n} = getelementptr i32, ptr addrspace(4) %g, i64 {n}\nstore i32 %i, ptr addrspace(4) %a{n}\n"
+        )
+    };
+    let cast = "%g = addrspacecast ptr addrspace(1) %p to ptr addrspace(4)\n".to_owned();
+    let ir = kernel(&(cast + &(0..4).map(store).collect::<String>()));
+    for (aligned, wanted) in [(1, "st.global.v4"), (0, "st.global.b32")] {
+        let mut facts = Facts::default();
+        facts.pointers.aligned = aligned;
+        let unit = Unit::Kernel {
+            facts: Some(facts),
+            name: "k".into(),
+            variant: Variant::default(),
+        };
+        assert_holds(&try_lower(&ir, unit).unwrap(), &[wanted], &[]);
     }
 }
