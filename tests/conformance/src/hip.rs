@@ -75,7 +75,9 @@ fn judge(log: &str) -> Verdict {
         log if log.contains("No tests ran") || log.contains("No test cases matched") => {
             Verdict::Fail
         }
-        _ => Verdict::Pass,
+        log if log.contains("All tests passed") || log.contains("test cases:") => Verdict::Pass,
+        // Some cases exit with status 0 where they miss a file.
+        _ => Verdict::Fail,
     }
 }
 
@@ -92,5 +94,6 @@ mod tests {
             Verdict::Skip
         );
         assert_eq!(judge("No tests ran\n"), Verdict::Fail);
+        assert_eq!(judge("Error loading config\n"), Verdict::Fail);
     }
 }

@@ -30,10 +30,18 @@ CASE(hip_stream) {
     });
 }
 
+__global__ void linger(long ticks) {
+    for (long start = wall_clock64(); wall_clock64() - start < ticks;) {}
+}
+
 CASE(hip_events_between_streams) {
     hipStream_t streams[2];
     for (auto& stream : streams) OK(hipStreamCreate(&stream));
+    int rounds = 0, ticks_per_ms = 0;
+    OK(hipDeviceGetAttribute(&ticks_per_ms, hipDeviceAttributeWallClockRate, 0));
     measure_hip([&](unsigned* number) {
+        // A driver's events are kept for reuse, so an early round is held up to need as many as any can.
+        if (++rounds == 2) linger<<<1, 1, 0, streams[0]>>>(200L * ticks_per_ms);
         for (unsigned i = 0; i < ROUND; i++) {
             hipEvent_t event;
             advance<<<1, 1, 0, streams[i % 2]>>>(number, 1);
