@@ -16,10 +16,11 @@ pub const INLINE_LIMIT: u64 = 1_000_000;
 const FRAME_LIMIT: u64 = 2048;
 
 /// LLVM's usual pipeline less the passes that thread jumps, unswitch loops or widen counters. The
-/// first two keep lanes from joining again, and the last doubles the size of a vector.
+/// first two keep lanes from joining again, and the last doubles the size of a vector. A value that
+/// is computed apart on both sides of a branch would seem to differ between lanes, hence `no-pre`.
 const SIMPLIFY: &str = "function(early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
     simplifycfg,reassociate,loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),\
-    simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,sccp,\
+    simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn<no-pre>,sccp,\
     instcombine<no-verify-fixpoint>,memcpyopt,dse,sroa<modify-cfg>,loop-mssa(licm),adce,\
     simplifycfg<hoist-common-insts>,instcombine<no-verify-fixpoint>),globaldce";
 
